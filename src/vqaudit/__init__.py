@@ -1,0 +1,1 @@
+"""vqaudit: a benchmark of vision-language models on medical questions."""

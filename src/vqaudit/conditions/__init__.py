@@ -1,0 +1,1 @@
+"""Conditions: named ways of turning items into requests."""

@@ -1,0 +1,113 @@
+"""The data sets known by name."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from vqaudit.data.coco import read_ok_vqa, read_vqav2
+from vqaudit.data.embedded import read_embedded
+from vqaudit.data.radiology import read_slake, read_vqa_rad
+from vqaudit.data.sampling import stratified_sample
+from vqaudit.errors import InputError
+from vqaudit.files import digest
+from vqaudit.records import File, Item
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A data set in the catalogue. Its first split is the default."""
+
+    title: str
+    domain: str
+    licence: str
+    splits: tuple[str, ...]
+    read: Callable[[str, bool], list[Item]]
+
+
+CATALOGUE = {
+    "slake": Entry(
+        "SLAKE",
+        "medical",
+        "CC BY 4.0; the images have their sources' terms",
+        ("test", "validation", "train", "test-zh", "validation-zh", "train-zh"),
+        read_slake,
+    ),
+    "vqa-rad": Entry("VQA-RAD", "medical", "CC0 1.0", ("test", "train"), read_vqa_rad),
+    "vqav2": Entry(
+        "VQAv2",
+        "general",
+        "CC BY 4.0; the photographs have their owners' terms",
+        ("sample", "validation"),
+        read_vqav2,
+    ),
+    "ok-vqa": Entry(
+        "OK-VQA",
+        "general",
+        "CC BY 4.0; the photographs have their owners' terms",
+        ("sample", "validation"),
+        read_ok_vqa,
+    ),
+    "embedded": Entry(
+        "Embedded", "medical", "Sample files of pydicom and scikit-image", ("all",), read_embedded
+    ),
+}
+SOURCE = re.compile(
+    r"(?P<name>[\w-]+)(?::(?P<split>[\w-]+))?(?:,n=(?P<n>\d+)(?:,seed=(?P<seed>\d+))?)?"
+)
+
+
+@dataclass(frozen=True)
+class DataSet:
+    """Items, with the name that loads them again and a title that admits to any sampling."""
+
+    source: str
+    title: str
+    items: Sequence[Item]
+
+    @property
+    def media(self) -> list[File]:
+        """Each distinct media file."""
+        return list(dict.fromkeys(file for item in self.items for file in item.question.media))
+
+    @cached_property
+    def hash(self) -> str:
+        """A SHA-256 over every field of every item, and the hashes of pinned media."""
+        rows = [
+            [
+                [item.id, item.cluster, item.references, item.kind, dict(item.tags)],
+                [item.question.text, item.question.options],
+                [file.sha256 or file.name for file in item.question.media],
+            ]
+            for item in self.items
+        ]
+        return digest(rows, 64)
+
+
+def catalogue_name(source: str) -> str:
+    """The part of a source before any split or sample."""
+    return re.split("[:,]", source)[0]
+
+
+def load_catalogued(source: str, *, download: bool = True) -> DataSet:
+    """Load `NAME[:SPLIT][,n=N[,seed=S]]`. Images are fetched later, by whatever needs them."""
+    parts = SOURCE.fullmatch(source)
+    if not parts or parts["name"] not in CATALOGUE:
+        raise InputError(
+            f"{source}: not a data set. Write NAME[:SPLIT][,n=N[,seed=S]], where NAME is one of "
+            f"{', '.join(CATALOGUE)}."
+        )
+    entry = CATALOGUE[parts["name"]]
+    split = parts["split"] or entry.splits[0]
+    if split not in entry.splits:
+        raise InputError(f"{source}: no such split. Choose from {', '.join(entry.splits)}.")
+    items = entry.read(split, download)
+    name = f"{parts['name']}:{split}"
+    title = entry.title if split in ("test", "all") else f"{entry.title} {split}"
+    if parts["n"] is None:
+        return DataSet(name, title, items)
+    size, seed = int(parts["n"]), int(parts["seed"] or 0)
+    if not 0 < size <= len(items):
+        raise InputError(f"{source}: {name} has {len(items):,} items. Choose n from 1 to that.")
+    sample = stratified_sample(items, size, seed)
+    return DataSet(f"{name},n={size},seed={seed}", f"{title} (sample of {size:,})", sample)

@@ -1,0 +1,117 @@
+"""Pinned files: found in VQAUDIT_DATA or downloaded, and checked by SHA-256 either way."""
+
+import csv
+import os
+import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx
+
+from vqaudit.errors import InputError, UnavailableError
+from vqaudit.files import cache_folder, file_sha256, lock_for
+from vqaudit.progress import progress
+from vqaudit.records import File
+
+PINS = Path(__file__).parent / "pins"
+RETRY_DELAYS = (1.0, 2.0, 4.0)
+PASSING_FAULTS = {408, 429, 500, 502, 503, 504}
+PARALLEL_DOWNLOADS = 4
+
+
+def own_folder(folder: str) -> Path | None:
+    """Where the user keeps their copy of a data set, if they have named a place."""
+    root = os.environ.get("VQAUDIT_DATA")
+    if not root:
+        return None
+    if not Path(root).expanduser().is_dir():
+        raise InputError(f"VQAUDIT_DATA is {root}, which is not a folder. Correct or unset it.")
+    return Path(root).expanduser() / "data" / folder
+
+
+class Pins:
+    """The upstream files of one data set, from its list in `pins/`."""
+
+    def __init__(self, folder: str, *, download: bool = True) -> None:
+        self._own = own_folder(folder)
+        self._cache = cache_folder() / "data" / folder
+        self._download = download
+        with (PINS / f"{folder}.tsv").open(encoding="utf-8", newline="") as file:
+            self._rows = {row["name"]: row for row in csv.DictReader(file, delimiter="\t")}
+
+    def file(self, name: str) -> File:
+        """Say where a file is or will be. The user's copy has no address: it is never replaced."""
+        row = self._rows[name]
+        if self._own and (self._own / name).is_file():
+            return File(name, self._own / name, row["sha256"])
+        return File(name, self._cache / name, row["sha256"], row["url"] if self._download else None)
+
+    def read(self, name: str) -> bytes:
+        """The checked bytes of a file."""
+        file = self.file(name)
+        fetch([file])
+        return file.path.read_bytes()
+
+
+def fetch(files: Iterable[File]) -> None:
+    """Make sure that each pinned file is on disk with the right hash."""
+    wanted = [file for file in dict.fromkeys(files) if file.sha256 and not _is_intact(file)]
+    for file in wanted:
+        if file.url:
+            continue
+        if file.path.is_file():
+            raise InputError(
+                f"{file.path}: its SHA-256 is not the pinned {file.sha256}. "
+                "Restore the original, or move it away to have it downloaded."
+            )
+        raise UnavailableError(f"{file.name} is not on disk; `vqaudit fetch` downloads it.")
+    if not wanted:
+        return
+    with (
+        httpx.Client(follow_redirects=True, timeout=30) as client,
+        ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool,
+        progress("Downloading", len(wanted), "files") as advance,
+    ):
+        # On a failure or Ctrl-C, `map` cancels the downloads that have not begun.
+        for _ in pool.map(lambda file: _download(client, file), wanted):
+            advance(1)
+
+
+def _is_intact(file: File) -> bool:
+    return file.path.is_file() and file_sha256(file.path) == file.sha256
+
+
+def _download(client: httpx.Client, file: File) -> None:
+    file.path.parent.mkdir(parents=True, exist_ok=True)
+    with lock_for(file.path):
+        for delay in (0.0, *RETRY_DELAYS):
+            time.sleep(delay)
+            fault, worth_retrying = _attempt(client, file)
+            if not fault:
+                return
+            if not worth_retrying:
+                break
+    raise UnavailableError(
+        f"{file.name}: could not download {file.url} ({fault}). "
+        "Try again, or set VQAUDIT_DATA to a folder that holds it (docs/data.md)."
+    )
+
+
+def _attempt(client: httpx.Client, file: File) -> tuple[str, bool]:
+    """Try once, and return what went wrong and whether it might pass."""
+    partial = file.path.with_name(f"{file.path.name}.partial")
+    try:
+        with client.stream("GET", str(file.url)) as response:
+            if not response.is_success:
+                return f"HTTP {response.status_code}", response.status_code in PASSING_FAULTS
+            with partial.open("wb") as out:
+                out.writelines(response.iter_bytes())
+        if file_sha256(partial) != file.sha256:
+            return "its SHA-256 is not the pinned one", True
+        partial.replace(file.path)
+        return "", False
+    except httpx.HTTPError as error:
+        return str(error) or type(error).__name__, True
+    finally:
+        partial.unlink(missing_ok=True)

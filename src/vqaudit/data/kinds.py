@@ -1,0 +1,33 @@
+"""An item's kind, read from its references. Only marking and reporting may use it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from vqaudit.records import Kind
+
+# Chinese answers a yes/no question by repeating its verb, or the verb's negation.
+YES_OR_NO = {
+    **dict.fromkeys(["yes", "是", "是的", "有", "包含", "包括", "存在", "可以", "正常"], "yes"),
+    **dict.fromkeys(
+        ["no", "否", "不是", "没有", "不包含", "不包括", "不存在", "不可以", "不正常"], "no"
+    ),
+}
+NUMBER = re.compile(r"-?(?:\d+(?:\.\d+)?|\.\d+)")
+
+
+def commonest(references: Sequence[str]) -> tuple[str, ...]:
+    """The references that count as right: the most frequent, with all that tie."""
+    counts = Counter(references)
+    most = max(counts.values())
+    return tuple(reference for reference, count in counts.items() if count == most)
+
+
+def kind_of(references: Sequence[str], *, closed: bool = False) -> Kind:
+    """Classify an item. `closed` says that it offers alternatives, which need not be yes and no."""
+    accepted = [reference.strip().rstrip(".。").lower() for reference in commonest(references)]
+    if all(reference in YES_OR_NO for reference in accepted):
+        return "yes/no"
+    if closed:
+        return "choice"
+    return "number" if all(NUMBER.fullmatch(reference) for reference in accepted) else "open"

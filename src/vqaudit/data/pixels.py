@@ -1,0 +1,66 @@
+"""The pixels that a model is given, before its own resizing."""
+
+import hashlib
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from vqaudit.data.dicom import is_dicom, read_dicom, stretch, to_bytes
+from vqaudit.data.download import fetch
+from vqaudit.errors import InputError
+from vqaudit.records import File
+
+MOST_FAULTS_LISTED = 20
+
+
+def load_image(path: Path) -> Image.Image:
+    """Read a picture or a DICOM file as 8-bit RGB."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file. Correct the path.")
+    try:
+        if not is_dicom(path):
+            return _read_picture(path)
+        with warnings.catch_warnings():
+            # pydicom warns of header values that break the standard, and quotes them.
+            warnings.filterwarnings("ignore", module="pydicom")
+            return Image.fromarray(read_dicom(path)).convert("RGB")
+    except InputError:
+        raise
+    except Exception as error:  # The decoders raise errors of many types for a damaged file.
+        cause = " ".join(str(error).split())
+        raise InputError(f"{path}: unreadable ({cause}). Replace or convert it.") from None
+
+
+def pixel_hashes(files: Iterable[File]) -> dict[File, str]:
+    """Fetch, decode and hash each distinct image. All faults are reported together."""
+    distinct = list(dict.fromkeys(files))
+    fetch(distinct)
+    hashes, faults = {}, []
+    for file in distinct:
+        try:
+            image = load_image(file.path)
+        except InputError as error:
+            faults.append(str(error))
+            continue
+        hashes[file] = hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()
+    if faults:
+        heading = f"{len(faults):,} of {len(distinct):,} images cannot be used:"
+        raise InputError("\n  ".join([heading, *faults[:MOST_FAULTS_LISTED]]))
+    return hashes
+
+
+def _read_picture(path: Path) -> Image.Image:
+    with Image.open(path) as opened:
+        # A camera's MPO is one photograph with previews.
+        if getattr(opened, "n_frames", 1) > 1 and opened.format != "MPO":
+            raise InputError(f"{path}: has several frames. Export the one frame to ask about.")
+        image = ImageOps.exif_transpose(opened)
+    if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255.
+        image = Image.fromarray(to_bytes(stretch(np.asarray(image))))
+    elif image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    return image.convert("RGB")

@@ -1,0 +1,1 @@
+"""The engine: requests in, stored answers out. Only `engine.local` needs torch."""

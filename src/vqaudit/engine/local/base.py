@@ -1,0 +1,99 @@
+"""What all local models have in common."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import torch
+import transformers
+
+from vqaudit.engine.local.loading import Located
+from vqaudit.engine.local.trace import Trace, Vocabulary
+from vqaudit.engine.runner import BATCH_REQUESTS
+from vqaudit.params import ModelSettings
+from vqaudit.records import Reply, Request
+
+
+class LocalModel(ABC):
+    """A checkpoint with a plain path, the `generate` loop, and a fast one that must equal it.
+
+    Attributes:
+        fast: Whether to take the fast path. Tests and benchmarks turn it off.
+        plain_batch_size: Requests in one call of `generate` on the plain path.
+    """
+
+    def __init__(self, settings: ModelSettings, checkpoint: Located, config: Any) -> None:
+        self.settings = settings
+        self.checkpoint = checkpoint
+        self.config = config
+        self.processor = checkpoint.load(transformers.AutoProcessor)
+        self.tokenizer = getattr(self.processor, "tokenizer", self.processor)
+        self.fast = True
+        self.plain_batch_size = 1
+        special = [t.content for t in self.tokenizer.added_tokens_decoder.values() if t.special]
+        self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
+
+    @property
+    def identity(self) -> Mapping[str, object]:
+        """The revision covers weights, tokenizer and processor."""
+        return {
+            "revision": self.checkpoint.revision,
+            "precision": self.settings.precision,
+            "tiling": self.settings.tiling,
+        }
+
+    @cached_property
+    def network(self) -> Any:
+        """The weights, loaded on first use."""
+        return self._load_network()
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """The tokenizer with the ids that end a reply."""
+        return Vocabulary(self.tokenizer, self._end_ids())
+
+    def start(self) -> str:
+        """Load the weights and describe how they run."""
+        path = f"shared/{BATCH_REQUESTS}" if self.fast else f"generate/{self.plain_batch_size}"
+        return (
+            f"{self.network.device.type} {self.settings.precision} {path} "
+            f"torch={torch.__version__} transformers={transformers.__version__}"
+        )
+
+    def reply(self, batch: Sequence[Request]) -> list[Reply]:
+        """Reply to each request, in order."""
+        return [trace.reply() for trace in self.trace(batch)]
+
+    def trace(self, batch: Sequence[Request]) -> list[Trace]:
+        """Decode each request, keeping the record of every step."""
+        self.start()
+        traces = [Trace(request, self.vocabulary) for request in batch]
+        with torch.inference_mode():
+            if self.fast:
+                self._decode_shared(traces)
+            else:
+                for start in range(0, len(traces), self.plain_batch_size):
+                    self._decode_plain(traces[start : start + self.plain_batch_size])
+        return traces
+
+    def _as_text(self, text: str) -> str:
+        """Break up special tokens, so that a question cannot add an image or close its turn."""
+        return self._special.sub(lambda token: f"{token[0][0]} {token[0][1:]}", text)
+
+    @abstractmethod
+    def render(self, request: Request) -> str:
+        """The prompt exactly as the model reads it."""
+
+    @abstractmethod
+    def _load_network(self) -> Any: ...
+
+    @abstractmethod
+    def _end_ids(self) -> list[int]: ...
+
+    @abstractmethod
+    def _decode_plain(self, traces: Sequence[Trace]) -> None: ...
+
+    @abstractmethod
+    def _decode_shared(self, traces: Sequence[Trace]) -> None: ...

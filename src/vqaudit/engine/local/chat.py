@@ -1,0 +1,154 @@
+"""Chat models, with or without vision."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import torch
+from transformers import AutoModelForCausalLM, AutoModelForImageTextToText, GenerationConfig
+
+from vqaudit.data.pixels import load_image
+from vqaudit.engine.local.base import LocalModel
+from vqaudit.engine.local.generate import generate_into
+from vqaudit.engine.local.loading import Located
+from vqaudit.engine.local.trace import Trace
+from vqaudit.engine.local.tree import Token, TokenTree
+from vqaudit.errors import InputError
+from vqaudit.params import ModelSettings
+from vqaudit.progress import notice
+from vqaudit.records import File, Request, Turn
+
+# The families for which tests hold the token tree to `generate`.
+TREE_FAMILIES = {"idefics3", "llama"}
+# Some templates insert today's date, which would change every prompt overnight.
+FIXED_DATE = "1 Jan 2025"
+
+
+class EncodedImage(NamedTuple):
+    """The tokens that replace an image's placeholder, and the embeddings of its patches."""
+
+    tokens: list[Token]
+    patches: dict[Token, torch.Tensor]
+
+
+class ChatModel(LocalModel):
+    """A decoder that is prompted through its own chat template."""
+
+    def __init__(self, settings: ModelSettings, checkpoint: Located, config: Any) -> None:
+        super().__init__(settings, checkpoint, config)
+        if not self.processor.chat_template:
+            raise InputError(
+                f"{settings.source}: has no chat template. Choose an instruction-tuned model."
+            )
+        self.sees = hasattr(self.processor, "image_processor")
+        if self.sees and hasattr(self.processor.image_processor, "do_image_splitting"):
+            self.processor.image_processor.do_image_splitting = settings.tiling
+        self.tokenizer.padding_side = "left"
+        self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
+        self.fast = config.model_type in TREE_FAMILIES and (
+            config.get_text_config().model_type in TREE_FAMILIES
+        )
+        if not self.fast:
+            notice(f"{config.model_type} models have no fast path; using the generate loop.")
+        self._images: dict[File, EncodedImage] = {}
+
+    def render(self, request: Request) -> str:
+        """Apply the chat template."""
+        if request.media and not self.sees:
+            raise InputError(
+                f"{self.settings.source}: takes no images, and item {request.id} has one. "
+                "Choose a vision-language model."
+            )
+        messages = [{"role": turn.role, "content": self._content(turn)} for turn in request.turns]
+        return str(
+            self.processor.apply_chat_template(
+                messages, add_generation_prompt=True, tokenize=False, date_string=FIXED_DATE
+            )
+        )
+
+    def _content(self, turn: Turn) -> object:
+        text = self._as_text("\n".join(filter(None, [turn.text, turn.instruction])))
+        if not self.sees:
+            return text
+        return [*({"type": "image"} for _ in turn.media), {"type": "text", "text": text}]
+
+    def _lacks_start_token(self, prompt: str) -> bool:
+        """Most templates write the start token, and the tokenizer must not add a second."""
+        return not (self.tokenizer.bos_token and prompt.startswith(self.tokenizer.bos_token))
+
+    def _load_network(self) -> Any:
+        loader = AutoModelForImageTextToText if self.sees else AutoModelForCausalLM
+        network = self.checkpoint.load_weights(loader, self.settings.precision)
+        ends = network.generation_config.eos_token_id
+        # Drop the checkpoint's own penalties and sampling: every model is decoded alike.
+        network.generation_config = GenerationConfig(
+            eos_token_id=self.tokenizer.eos_token_id if ends is None else ends,
+            pad_token_id=self.tokenizer.pad_token_id,
+        )
+        return network
+
+    def _end_ids(self) -> list[int]:
+        ends = self.network.generation_config.eos_token_id
+        return [ends] if isinstance(ends, int) else list(ends)
+
+    def _decode_plain(self, traces: Sequence[Trace]) -> None:
+        prompts = [self.render(trace.request) for trace in traces]
+        images = [[load_image(file.path) for file in trace.request.media] for trace in traces]
+        inputs = self.processor(
+            text=prompts,
+            **({"images": images} if any(images) else {}),
+            add_special_tokens=self._lacks_start_token(prompts[0]),
+            padding=True,
+            return_tensors="pt",
+        ).to(self.network.device)
+        for name, tensor in inputs.items():
+            if torch.is_tensor(tensor) and tensor.is_floating_point():
+                inputs[name] = tensor.to(self.network.dtype)
+        generate_into(traces, self.network.generate, **inputs)
+
+    @cached_property
+    def _tree(self) -> TokenTree:
+        return TokenTree(self.network.get_decoder(), self.network.get_output_embeddings())
+
+    def _decode_shared(self, traces: Sequence[Trace]) -> None:
+        files = dict.fromkeys(file for trace in traces for file in trace.request.media)
+        # The last batch's images are still at hand, for an image whose questions fill several.
+        self._images = {file: self._images.get(file) or self._encode(file) for file in files}
+        patches = {k: v for image in self._images.values() for k, v in image.patches.items()}
+        prompts = [self._tokens(trace.request) for trace in traces]
+        self._tree.decode(prompts, traces, lambda tokens: self._embed(tokens, patches))
+
+    def _encode(self, file: File) -> EncodedImage:
+        inputs = self.processor(
+            text=self.processor.image_token,
+            images=[load_image(file.path)],
+            add_special_tokens=False,
+            return_tensors="pt",
+        ).to(self.network.device)
+        features = self.network.get_image_features(
+            inputs["pixel_values"], inputs["pixel_attention_mask"], return_dict=True
+        ).pooler_output[0]
+        tokens = [
+            (file, place) if token == self.config.image_token_id else token
+            for place, token in enumerate(inputs["input_ids"][0].tolist())
+        ]
+        names = [token for token in tokens if not isinstance(token, int)]
+        return EncodedImage(tokens, dict(zip(names, features, strict=True)))
+
+    def _tokens(self, request: Request) -> list[Token]:
+        prompt = self.render(request)
+        ids = self.tokenizer.encode(prompt, add_special_tokens=self._lacks_start_token(prompt))
+        images = (self._images[file] for file in request.media)
+        tokens: list[Token] = []
+        for token in ids:
+            is_image = self.sees and token == self.config.image_token_id
+            tokens += next(images).tokens if is_image else [token]
+        return tokens
+
+    def _embed(self, tokens: Sequence[Token], patches: Mapping[Token, torch.Tensor]) -> torch.Tensor:
+        ids = [token if isinstance(token, int) else 0 for token in tokens]
+        table = self.network.get_input_embeddings()
+        embeddings: torch.Tensor = table(torch.tensor(ids, device=self.network.device))
+        if rows := [row for row, token in enumerate(tokens) if token in patches]:
+            embeddings[rows] = torch.stack([patches[tokens[row]] for row in rows]).to(embeddings)
+        return embeddings

@@ -1,0 +1,136 @@
+"""The tokens of a reply as they are chosen, and the confidence that they add up to."""
+
+import math
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+import torch
+
+from vqaudit.errors import InputError
+from vqaudit.records import YES_NO, Reply, Request
+
+DECIMALS = 5
+
+
+class Vocabulary:
+    """What decoding needs to know of a tokenizer."""
+
+    def __init__(self, tokenizer: Any, end_ids: Collection[int]) -> None:
+        self._tokenizer = tokenizer
+        self._spellings: dict[str, list[int]] = {}
+        self.end_ids = list(end_ids)
+
+    def decode(self, token_ids: Sequence[int]) -> str:
+        """The raw text of some tokens."""
+        return str(self._tokenizer.decode(list(token_ids), skip_special_tokens=True))
+
+    def spellings(self, label: str) -> list[int]:
+        """The single tokens that spell a label; yes and no in any case."""
+        if label not in self._spellings:
+            cases = {label, label.title(), label.upper()}
+            encoded = [
+                self._tokenizer.encode(space + case, add_special_tokens=False)
+                for case in cases
+                for space in ("", " ")
+            ]
+            self._spellings[label] = sorted({ids[0] for ids in encoded if len(ids) == 1})
+        return self._spellings[label]
+
+
+@dataclass
+class Trace:
+    """One reply in the making. Both the fast and the plain path fill these.
+
+    Attributes:
+        request: What is being answered.
+        vocabulary: The model's.
+        token_ids: The tokens so far, the closing one included.
+        log_probs: Each token's log-probability.
+        gaps: How far each token trails the best one; above zero only in a replay.
+        choice_log_probs: At each step, the log-probability of each of the request's choices.
+    """
+
+    request: Request
+    vocabulary: Vocabulary
+    token_ids: list[int] = field(default_factory=list)
+    log_probs: list[float] = field(default_factory=list)
+    gaps: list[float] = field(default_factory=list)
+    choice_log_probs: list[list[float]] = field(default_factory=list)
+
+    @property
+    def ended(self) -> bool:
+        """Whether the model closed the reply itself."""
+        return bool(self.token_ids) and self.token_ids[-1] in self.vocabulary.end_ids
+
+    @property
+    def finished(self) -> bool:
+        """Whether no token is to follow."""
+        return self.ended or len(self.token_ids) >= (
+            len(self.request.forced) or self.request.max_new_tokens
+        )
+
+    def step(self, logits: torch.Tensor) -> None:
+        """Take the best token, or in a replay the forced one."""
+        log_probs = logits.float().log_softmax(-1).cpu()
+        best = int(log_probs.argmax())
+        if not math.isfinite(log_probs[best]):
+            raise InputError(
+                f"Item {self.request.id}: the model's logits are not finite. "
+                "Set its precision to bfloat16 or float32; float16 overflows in some models."
+            )
+        token = self.request.forced[len(self.token_ids)] if self.request.forced else best
+        self.token_ids.append(token)
+        self.log_probs.append(float(log_probs[token]))
+        self.gaps.append(float(log_probs[best] - log_probs[token]))
+        self.choice_log_probs.append(
+            [
+                float(log_probs[self.vocabulary.spellings(label)].logsumexp(0))
+                for label in self.request.choices
+            ]
+        )
+
+    def reply(self) -> Reply:
+        """Sum up. The reply alone decides the kind of confidence, never the reference."""
+        text = self.vocabulary.decode(self.token_ids)
+        facts: dict[str, Any] = {
+            "text": text,
+            "stop": "end" if self.ended else "length",
+            "tokens": len(self.token_ids),
+            "token_ids": tuple(self.token_ids),
+        }
+        chosen = self._chosen(text)
+        if chosen is None:
+            mean = round(fmean(self.log_probs), DECIMALS)
+            return Reply(**facts, confidence=mean, confidence_kind="mean_log_prob")
+        label, step = chosen
+        shares = torch.tensor(self.choice_log_probs[step], dtype=torch.float64).softmax(0).tolist()
+        among = {c: round(p, DECIMALS) for c, p in zip(self.request.choices, shares, strict=True)}
+        if self.request.choices == YES_NO:
+            return Reply(**facts, confidence=among[label], confidence_kind="yes_no")
+        return Reply(
+            **facts, confidence=among[label], confidence_kind="options", probabilities=among
+        )
+
+    def _chosen(self, text: str) -> tuple[str, int] | None:
+        """The choice that the answer opens with, and the step at which it was made."""
+        start = 0
+        if self.request.marker:
+            for marker in re.finditer(re.escape(self.request.marker), text, re.IGNORECASE):
+                start = marker.end()
+        # A word followed by another is prose: "No acute findings", "A large mass".
+        word = re.compile(r"\W*(\w+)(?![\w'-]| +\w)").match(text, start)
+        if word is None:
+            return None
+        step = next(
+            step
+            for step in range(len(self.token_ids))
+            if len(self.vocabulary.decode(self.token_ids[: step + 1])) > word.start(1)
+        )
+        for label in self.request.choices:
+            spelt = self.token_ids[step] in self.vocabulary.spellings(label)
+            if spelt and word[1].lower() == label.lower():
+                return label, step
+        return None

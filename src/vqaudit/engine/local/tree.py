@@ -1,0 +1,142 @@
+"""Decoding many prompts as one tree of tokens, so that whatever they share is computed once.
+
+Each token of the tree has a slot in one key-value store. A prompt is a path of slots from the
+root; a token's position is its depth, and it attends to its own path alone. That makes the
+arithmetic equal to running each prompt by itself.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import torch
+
+from vqaudit.engine.local.trace import Trace
+
+# A token id, or anything else that names an embedding, such as one patch of one image.
+Token = Hashable
+Embed = Callable[[Sequence[Token]], torch.Tensor]
+
+# Enough for efficient matrix products, and few enough that attention stays cheap.
+TOKENS_A_PASS = 384
+
+
+class _Slots:
+    """Stands in for a transformers cache: stores new keys and values, returns the visible ones."""
+
+    def __init__(self) -> None:
+        self.layers: dict[int, torch.Tensor] = {}
+        self.capacity = 0
+        self.start = 0
+        self.visible = torch.empty(0, dtype=torch.long)
+
+    def update(
+        self, keys: torch.Tensor, values: torch.Tensor, layer: int, *_: Any, **__: Any
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        store = self.layers.get(layer)
+        if store is None or len(store) < self.capacity:
+            larger = keys.new_empty(self.capacity, 2, keys.shape[1], keys.shape[3])
+            if store is not None:
+                larger[: self.start] = store[: self.start]
+            store = self.layers[layer] = larger
+        end = self.start + keys.shape[2]
+        store[self.start : end] = torch.cat([keys, values]).permute(2, 0, 1, 3)
+        seen = store.index_select(0, self.visible.to(store.device)).permute(1, 2, 0, 3)
+        return seen[:1], seen[1:]
+
+
+class TokenTree:
+    """Greedy decoding for a decoder with full causal attention and one axis of positions.
+
+    The start of one batch's first prompt is kept for the next, so a prefix that spans batches,
+    such as a judge's rubric, is still computed once.
+    """
+
+    def __init__(self, decoder: Any, head: Any) -> None:
+        self._decoder = decoder
+        self._head = head
+        self._slots = _Slots()
+        self._trunk: Sequence[Token] = ()
+
+    def decode(
+        self, prompts: Sequence[Sequence[Token]], traces: Sequence[Trace], embed: Embed
+    ) -> None:
+        """Fill each prompt's trace."""
+        paths, states = self._prefill(prompts, embed)
+        active = list(range(len(prompts)))
+        while True:
+            for row, logits in zip(active, self._head(states), strict=True):
+                traces[row].step(logits)
+            active = [row for row in active if not traces[row].finished]
+            if not active:
+                return
+            for offset, row in enumerate(active):
+                paths[row].append(self._slots.start + offset)
+            latest = embed([traces[row].token_ids[-1] for row in active])
+            states = self._forward(latest, [paths[row] for row in active])
+
+    def _prefill(
+        self, prompts: Sequence[Sequence[Token]], embed: Embed
+    ) -> tuple[list[list[int]], torch.Tensor]:
+        """Compute each distinct token; return each prompt's slots and last hidden state."""
+        kept = self._reusable(prompts)
+        self._trunk = ()  # Until this batch has been computed, the store holds nothing reliable.
+        slot_of: dict[tuple[int, Token], int] = {}
+        tokens: list[Token] = []
+        origins: list[tuple[int, int]] = []
+        paths: list[list[int]] = []
+        for row, prompt in enumerate(prompts):
+            path: list[int] = []
+            for token in prompt:
+                edge = (path[-1] if path else -1, token)
+                if edge not in slot_of:
+                    slot_of[edge] = len(tokens)
+                    tokens.append(token)
+                    origins.append((row, len(path) + 1))
+                path.append(slot_of[edge])
+            paths.append(path)
+
+        self._slots.start = kept
+        self._reserve(len(tokens))
+        last: dict[int, torch.Tensor] = {}
+        ends = {path[-1] for path in paths}
+        for start in range(kept, len(tokens), TOKENS_A_PASS):
+            part = slice(start, start + TOKENS_A_PASS)
+            ancestries = [paths[row][:length] for row, length in origins[part]]
+            states = self._forward(embed(tokens[part]), ancestries)
+            last |= {s: states[s - start].clone() for s in ends if start <= s < part.stop}
+        self._trunk = prompts[0]
+        return paths, torch.stack([last[path[-1]] for path in paths])
+
+    def _reusable(self, prompts: Sequence[Sequence[Token]]) -> int:
+        """How many slots still hold the right tokens. No prompt's last token may be among them."""
+        most = min(len(self._trunk), min(map(len, prompts)) - 1)
+        return next((i for i in range(most) if self._trunk[i] != prompts[0][i]), most)
+
+    def _reserve(self, slots: int) -> None:
+        if slots > self._slots.capacity:
+            self._slots.capacity = slots + slots // 2
+
+    def _forward(self, embeddings: torch.Tensor, ancestries: Sequence[list[int]]) -> torch.Tensor:
+        """Run new tokens, which take the next free slots. Each ancestry ends in its own slot."""
+        end = self._slots.start + len(ancestries)
+        self._reserve(end)
+        lengths = torch.tensor([len(ancestry) for ancestry in ancestries])
+        rows = torch.arange(len(ancestries)).repeat_interleave(lengths)
+        slots = torch.tensor([slot for ancestry in ancestries for slot in ancestry])
+        self._slots.visible, columns = slots.unique(return_inverse=True)
+        mask = torch.full(
+            (len(ancestries), len(self._slots.visible)),
+            torch.finfo(embeddings.dtype).min,
+            dtype=embeddings.dtype,
+        )
+        mask[rows, columns] = 0
+        output = self._decoder(
+            inputs_embeds=embeddings[None],
+            attention_mask=mask[None, None].to(embeddings.device),
+            position_ids=(lengths - 1)[None].to(embeddings.device),
+            cache=self._slots,
+            use_cache=True,
+        )
+        self._slots.start = end
+        states: torch.Tensor = output.last_hidden_state[0]
+        return states

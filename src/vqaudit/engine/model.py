@@ -1,0 +1,35 @@
+"""What the rest of vqaudit knows of a model."""
+
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from typing import Protocol
+
+from vqaudit.errors import UnavailableError
+from vqaudit.records import Reply, Request
+
+
+class Model(Protocol):
+    """Anything that replies to requests."""
+
+    @property
+    def identity(self) -> Mapping[str, object]:
+        """All about the model that can change a reply. It goes into each fingerprint."""
+
+    def render(self, request: Request) -> str:
+        """The prompt exactly as the model reads it."""
+
+    def start(self) -> str:
+        """Load what is slow to load, and describe the device, path and libraries in use."""
+
+    def reply(self, batch: Sequence[Request]) -> list[Reply]:
+        """Reply to each request, in order."""
+
+
+def require_torch() -> None:
+    """Call before importing `engine.local`, so that a missing extra names its remedy."""
+    for library in ("torch", "torchvision", "transformers", "accelerate"):
+        if find_spec(library) is None:
+            raise UnavailableError(
+                f"Running a model needs {library}. Run `make setup` in the repository, "
+                'or `pip install ".[infer]"`.'
+            )

@@ -1,0 +1,140 @@
+"""Run requests through a model into an answer file, computing only what the file lacks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from vqaudit import versions
+from vqaudit.data.pixels import pixel_hashes
+from vqaudit.engine.model import Model
+from vqaudit.engine.store import append_answers, read_answers, write_answers
+from vqaudit.files import digest, sole_writer
+from vqaudit.progress import notice, progress
+from vqaudit.records import Answer, File, Request
+
+# A batch is decoded together and then stored, so these bound memory and the work a kill can cost.
+BATCH_REQUESTS = 64
+BATCH_IMAGES = 16
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The names written on each row of a run."""
+
+    model: str
+    data: str
+    condition: str
+
+
+def fingerprints(model: Model, requests: Sequence[Request], pixels: Mapping[File, str]) -> list[str]:
+    """Hash, for each request, all that can change its reply."""
+    return [
+        digest(
+            {
+                "engine": versions.ENGINE,
+                "model": model.identity,
+                "prompt": model.render(request),
+                "pixels": [pixels[file] for file in request.media],
+                "decoding": [request.max_new_tokens, request.choices, request.marker],
+            }
+        )
+        for request in requests
+    ]
+
+
+def batches(requests: Iterable[Request]) -> Iterator[list[Request]]:
+    """Group requests so that the questions about one image stay together."""
+    by_media: dict[tuple[File, ...], list[Request]] = defaultdict(list)
+    for request in requests:
+        by_media[request.media].append(request)
+    batch: list[Request] = []
+    images = 0
+    for media, group in by_media.items():
+        for start in range(0, len(group), BATCH_REQUESTS):
+            part = group[start : start + BATCH_REQUESTS]
+            full = len(batch) + len(part) > BATCH_REQUESTS or images + len(media) > BATCH_IMAGES
+            if batch and full:
+                yield batch
+                batch, images = [], 0
+            batch += part
+            images += len(media)
+    if batch:
+        yield batch
+
+
+def run(
+    model: Model,
+    requests: Sequence[Request],
+    out: Path,
+    labels: Labels,
+    *,
+    limit: int | None = None,
+    known: Iterable[Answer] = (),
+) -> list[Answer]:
+    """Bring an answer file up to date, and return its rows in the order of the requests.
+
+    Args:
+        model: Started only if there is something to compute.
+        requests: With distinct ids. Equal requests are computed once.
+        out: Rows whose fingerprint still matches are kept; a stopped run resumes from them.
+        labels: Names for the rows.
+        limit: Compute only among the first so many requests. Valid later rows are kept.
+        known: Answers from other files that may be reused.
+    """
+    with sole_writer(out):
+        stored = read_answers(out)
+        due = {request.id for request in requests[:limit]}
+        relevant = due | {answer.id for answer in stored}
+        requests = [request for request in requests if request.id in relevant]
+        pixels = pixel_hashes(file for request in requests for file in request.media)
+        prints = fingerprints(model, requests, pixels)
+        print_of = {request.id: print_ for request, print_ in zip(requests, prints, strict=True)}
+        askers: dict[str, list[Request]] = defaultdict(list)
+        for request in requests:
+            askers[print_of[request.id]].append(request)
+        found = {answer.fingerprint: answer for answer in (*known, *stored)}
+
+        def rows(chosen: Iterable[Request]) -> list[Answer]:
+            return [
+                found[print_of[request.id]].model_copy(
+                    update={"id": request.id, "subject": request.subject, **asdict(labels)}
+                )
+                for request in chosen
+                if print_of[request.id] in found
+            ]
+
+        pending = [
+            equal[0] for print_, equal in askers.items() if print_ not in found and equal[0].id in due
+        ]
+        if stored:
+            outdated = sum(answer.fingerprint not in askers for answer in stored)
+            notice(
+                f"{out}: {len(stored) - outdated:,} rows kept, {outdated:,} outdated, "
+                f"{len(pending):,} to compute."
+            )
+        if pending:
+            runtime = model.start()
+            with progress(f"{labels.model} on {labels.data}", len(pending), "replies") as advance:
+                for number, batch in enumerate(batches(pending)):
+                    new = []
+                    for request, reply in zip(batch, model.reply(batch), strict=True):
+                        print_ = print_of[request.id]
+                        found[print_] = Answer(
+                            **dict(reply),
+                            **asdict(labels),
+                            id=request.id,
+                            subject=request.subject,
+                            fingerprint=print_,
+                            runtime=runtime,
+                        )
+                        new += askers[print_]
+                    if number == 0:
+                        # Outdated rows and a cut line go only now that the model is seen to work.
+                        write_answers(out, rows(requests))
+                    else:
+                        append_answers(out, rows(new))
+                    advance(len(batch))
+        answers = rows(requests)
+        write_answers(out, answers)
+        return answers

@@ -1,0 +1,66 @@
+"""Hashes, the cache folder, and writes that a kill cannot leave half done."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from vqaudit.errors import InputError
+
+
+def cache_folder() -> Path:
+    """The folder for downloads and locks."""
+    if chosen := os.environ.get("VQAUDIT_CACHE"):
+        return Path(chosen).expanduser()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vqaudit"
+
+
+def file_sha256(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest(value: object, length: int = 16) -> str:
+    """The first hex digits of the SHA-256 of a value's canonical JSON."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Replace a file with new text, or leave it as it was."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.partial")
+    with partial.open("w", encoding="utf-8", newline="") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def write_json(path: Path, value: object) -> None:
+    """Write strict JSON that makes readable diffs."""
+    write_atomically(path, json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def lock_for(path: Path) -> FileLock:
+    """A lock on a path, kept in the cache so that no folder of the user's is littered."""
+    folder = cache_folder() / "locks"
+    folder.mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / digest(str(path.resolve())))
+
+
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """Refuse at once if another process is writing to this path."""
+    try:
+        held = lock_for(path).acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"{path}: another run is writing this file. Wait for it, or choose another file."
+        ) from None
+    with held:
+        yield

@@ -1,0 +1,12 @@
+"""Version numbers, raised by hand when a change in the code can change a result.
+
+DVC reads them as parameters, so raising one reruns the stages that it governs and a refactoring
+reruns none. `vqaudit verify` catches a change that should have raised one.
+"""
+
+DATA_CHECK = 1
+PROMPTS = 1
+ENGINE = 1
+JUDGE = 1
+BERTSCORE = 1
+PROTOCOLS = {"standard": 1, "plain": 1, "vqa": 1}
