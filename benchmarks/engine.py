@@ -22,7 +22,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 from vqaudit.conditions.prompts import PROMPTS
 from vqaudit.data.catalogue import load_catalogued
 from vqaudit.data.download import fetch
-from vqaudit.engine.local.families import open_model
+from vqaudit.engine.model import open_model
 from vqaudit.engine.runner import Labels, run
 from vqaudit.params import ModelSettings
 from vqaudit.progress import notice

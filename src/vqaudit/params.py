@@ -22,7 +22,10 @@ PARAMS_FILE = Path("params.yaml")
 # Names become folders, shell words and DVC parameter paths, in which a dot means nesting.
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 Precision = Literal["float32", "bfloat16", "float16"]
-RuleMetric = Literal["accuracy", "exact_match", "token_f1", "normalised_f1", "bleu"]
+# The metrics that every item of every data set has.
+StudyMetric = Literal[
+    "accuracy", "exact_match", "token_f1", "normalised_f1", "bleu", "bertscore", "judge_accuracy"
+]
 
 
 class Settings(BaseModel):
@@ -74,20 +77,31 @@ class BertScoreSettings(Checkpoint):
     layer: int = Field(gt=0)
 
 
-class StatisticsSettings(Settings):
-    """Resampling and testing. Each tested metric is one family under Holm's correction."""
+class Family(Settings):
+    """Tests corrected together: all pairs of models, on one metric, over some data sets or all."""
 
-    primary: RuleMetric = "accuracy"
-    secondary: tuple[Literal[RuleMetric, "judge_accuracy", "bertscore"], ...] = ()
+    metric: StudyMetric
+    data: tuple[Name, ...] = ()
+
+
+class Resampling(Settings):
+    """How intervals are drawn and verdicts reached."""
+
     draws: int = Field(default=10_000, ge=1_000)
     seed: int = Field(default=0, ge=0)
-    alpha: float = Field(default=0.05, gt=0, lt=0.5)
     margin: float = Field(default=0.03, gt=0, lt=1)
 
+
+class StatisticsSettings(Resampling):
+    """The study's headline metric and its families of tests."""
+
+    primary: StudyMetric = "accuracy"
+    families: dict[Name, Family] = {"primary": Family(metric="accuracy")}
+
     @model_validator(mode="after")
-    def _families_are_distinct(self) -> Self:
-        if len({self.primary, *self.secondary}) <= len(self.secondary):
-            raise ValueError("name each metric once")
+    def _primary_is_tested(self) -> Self:
+        if all(family.metric != self.primary for family in self.families.values()):
+            raise ValueError(f"add a family that tests the primary metric, {self.primary}")
         return self
 
 
@@ -120,10 +134,15 @@ class Params(Settings):
 
     @model_validator(mode="after")
     def _references_resolve(self) -> Self:
-        unknown = [name for name in self.rerun.models if name not in self.models]
-        unknown += [name for name in self.rerun.data if name not in self.data]
+        lists = {"rerun.data": self.rerun.data} | {
+            f"statistics.families.{name}.data": family.data
+            for name, family in self.statistics.families.items()
+        }
+        unknown = [f"rerun.models: {name}" for name in self.rerun.models if name not in self.models]
+        for place, names in lists.items():
+            unknown += [f"{place}: {name}" for name in names if name not in self.data]
         if unknown:
-            raise ValueError(f"rerun names {', '.join(unknown)}, which the study lacks")
+            raise ValueError(f"{', '.join(unknown)} is not in the study")
         labels = [model.label or name for name, model in self.models.items()]
         if len(set(labels)) < len(labels):
             raise ValueError("two models have the same label")

@@ -5,6 +5,7 @@ reruns none. `vqaudit verify` catches a change that should have raised one.
 """
 
 DATA_CHECK = 1
+PIXELS = 1
 PROMPTS = 1
 ENGINE = 1
 JUDGE = 1

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from vqaudit.data.coco import read_ok_vqa, read_vqav2
 from vqaudit.data.embedded import read_embedded
@@ -59,11 +60,12 @@ SOURCE = re.compile(
 
 @dataclass(frozen=True)
 class DataSet:
-    """Items, with the name that loads them again and a title that admits to any sampling."""
+    """Items, their full source, a title that admits to any sampling, and the user's file if any."""
 
     source: str
     title: str
     items: Sequence[Item]
+    table: Path | None = None
 
     @property
     def media(self) -> list[File]:

@@ -1,10 +1,10 @@
-"""An item's kind, read from its references. Only marking and reporting may use it."""
+"""What an item's references say of it. Only marking and reporting may use this."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from vqaudit.records import Kind
+from vqaudit.records import Kind, Question
 
 # Chinese answers a yes/no question by repeating its verb, or the verb's negation.
 YES_OR_NO = {
@@ -31,3 +31,10 @@ def kind_of(references: Sequence[str], *, closed: bool = False) -> Kind:
     if closed:
         return "choice"
     return "number" if all(NUMBER.fullmatch(reference) for reference in accepted) else "open"
+
+
+def option_meant(reference: str, question: Question) -> str | None:
+    """The option that a reference names, by its text or else by its letter."""
+    meanings = dict(zip(map(str.lower, question.letters), question.options, strict=True))
+    meanings |= {option.lower(): option for option in question.options}
+    return meanings.get(reference.lower())

@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from vqaudit.errors import UnavailableError
+from vqaudit.params import ModelSettings
 from vqaudit.records import Reply, Request
+
+if TYPE_CHECKING:
+    from vqaudit.engine.local.base import LocalModel
 
 
 class Model(Protocol):
@@ -33,3 +37,11 @@ def require_torch() -> None:
                 f"Running a model needs {library}. Run `make setup` in the repository, "
                 'or `pip install ".[infer]"`.'
             )
+
+
+def open_model(settings: ModelSettings) -> "LocalModel":
+    """Load a model's configuration and processor. Its weights wait until there is work."""
+    require_torch()
+    from vqaudit.engine.local.families import open_local
+
+    return open_local(settings)

@@ -27,7 +27,9 @@ class Labels:
     condition: str
 
 
-def fingerprints(model: Model, requests: Sequence[Request], pixels: Mapping[File, str]) -> list[str]:
+def fingerprints(
+    model: Model, requests: Sequence[Request], pixels: Mapping[File, str]
+) -> list[str]:
     """Hash, for each request, all that can change its reply."""
     return [
         digest(
@@ -63,6 +65,13 @@ def batches(requests: Iterable[Request]) -> Iterator[list[Request]]:
         yield batch
 
 
+def check_inputs(requests: Iterable[Request], out: Path) -> None:
+    """Find absent images and a foreign output file now, before torch takes seconds to import."""
+    read_answers(out)
+    files = {file for request in requests for file in request.media}
+    pixel_hashes(sorted((f for f in files if not f.path.is_file()), key=lambda file: file.name))
+
+
 def run(
     model: Model,
     requests: Sequence[Request],
@@ -83,6 +92,7 @@ def run(
         known: Answers from other files that may be reused.
     """
     with sole_writer(out):
+        out.parent.mkdir(parents=True, exist_ok=True)
         stored = read_answers(out)
         due = {request.id for request in requests[:limit]}
         relevant = due | {answer.id for answer in stored}
@@ -105,7 +115,9 @@ def run(
             ]
 
         pending = [
-            equal[0] for print_, equal in askers.items() if print_ not in found and equal[0].id in due
+            equal[0]
+            for print_, equal in askers.items()
+            if print_ not in found and equal[0].id in due
         ]
         if stored:
             outdated = sum(answer.fingerprint not in askers for answer in stored)

@@ -145,7 +145,9 @@ class ChatModel(LocalModel):
             tokens += next(images).tokens if is_image else [token]
         return tokens
 
-    def _embed(self, tokens: Sequence[Token], patches: Mapping[Token, torch.Tensor]) -> torch.Tensor:
+    def _embed(
+        self, tokens: Sequence[Token], patches: Mapping[Token, torch.Tensor]
+    ) -> torch.Tensor:
         ids = [token if isinstance(token, int) else 0 for token in tokens]
         table = self.network.get_input_embeddings()
         embeddings: torch.Tensor = table(torch.tensor(ids, device=self.network.device))

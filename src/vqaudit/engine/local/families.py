@@ -9,8 +9,8 @@ from vqaudit.engine.local.loading import locate
 from vqaudit.params import ModelSettings
 
 
-def open_model(settings: ModelSettings) -> LocalModel:
-    """Load a model's configuration and processor. Its weights wait until there is work."""
+def open_local(settings: ModelSettings) -> LocalModel:
+    """Go by the model type in the checkpoint's configuration."""
     checkpoint = locate(settings)
     config = checkpoint.load(AutoConfig)
     family = BlipModel if config.model_type == "blip" else ChatModel

@@ -1,0 +1,57 @@
+# `make` rebuilds and checks the study. `make report` does so with no torch, model or data.
+PYTHON ?= python3
+export DVC_NO_ANALYTICS := 1
+export HF_HUB_DISABLE_TELEMETRY := 1
+ACTIVATED := PATH="$(CURDIR)/.venv/bin:$$PATH"
+PIP := .venv/bin/python -m pip install --quiet --no-deps
+LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+MODEL_STAGES := check infer judge bertscore score
+
+.PHONY: all report setup lint test test-slow test-all lock
+.NOTPARALLEL:
+
+all: setup
+	$(ACTIVATED) dvc repro
+	$(ACTIVATED) vqaudit verify --rerun
+	$(ACTIVATED) quarto render
+
+report: .venv/report.installed .venv/bin/quarto
+	@$(ACTIVATED) dvc status --quiet $(MODEL_STAGES) || { $(ACTIVATED) dvc status $(MODEL_STAGES); \
+	  echo "These stages are stale, and need the models or the data: run make." >&2; exit 1; }
+	$(ACTIVATED) dvc repro --single-item statistics
+	$(ACTIVATED) vqaudit verify
+	$(ACTIVATED) quarto render
+
+setup: .venv/all.installed .venv/bin/quarto
+
+lint: .venv/all.installed
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+test: setup lint
+	$(ACTIVATED) pytest -m "not slow"
+
+test-slow: setup
+	$(ACTIVATED) pytest -m slow
+
+test-all: test test-slow
+
+# Needs uv. Keeps the locked versions that still fit; delete the files to take the newest.
+lock:
+	$(LOCK) --all-extras pyproject.toml -o requirements/all.txt
+	$(LOCK) --extra report -c requirements/all.txt pyproject.toml -o requirements/report.txt
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	  { echo "Python 3.11 or newer is needed: run make PYTHON=python3.11." >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/%.installed: requirements/%.txt pyproject.toml | .venv/pyvenv.cfg
+	@echo "Installing the packages in $<; this can take some minutes."
+	$(PIP) --requirement $<
+	$(PIP) --editable .
+	@touch $@
+
+.venv/bin/quarto: scripts/install-quarto.sh | .venv/pyvenv.cfg
+	bash scripts/install-quarto.sh

@@ -1,0 +1,6 @@
+# The hash of each data set's items and images. Written by `vqaudit pin`.
+slake: 6e83f1e0c3986bcbe5b4adb8c17915e553e9189ec12a7c3a2b950cc588a6d778
+vqa-rad: 0b73ca30db68af69c1241e3b5ae489183884a3b23bb147fadac751f095cef2d4
+vqav2: 2951a445a49c2989b99d8829ada302e0118425423cc66ef3d20bcf20a30f9ccf
+ok-vqa: d0693664be15840640f407db89b44260d053d872e5d9e36fc3eb711ede6f9b60
+embedded: 0f2648b2912755eda9ba69f5e59bf64b627dec51c75729b0cb44029d6e2aca6f

@@ -1,0 +1,1 @@
+"""Aggregates of score rows, in the shape of the JSON that commands print and studies pin."""

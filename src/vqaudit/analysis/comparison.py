@@ -1,0 +1,70 @@
+"""Paired comparisons of runs, corrected as a family."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from vqaudit.errors import InputError
+from vqaudit.params import Resampling
+from vqaudit.scoring.scores import Scores
+from vqaudit.stats.clusters import ALPHA, Clustered, effective_size
+from vqaudit.stats.intervals import ENOUGH_CLUSTERS, bootstrap_interval
+from vqaudit.stats.paired import detectable_difference, equivalence_p, holm, permutation_p
+
+
+def compare_family(
+    pairs: Sequence[tuple[Scores, Scores]], metric: str, resampling: Resampling
+) -> list[dict[str, Any]]:
+    """Test each pair. Verdicts use corrected p-values; intervals are uncorrected."""
+    results = [_compare(a, b, metric, resampling) for a, b in pairs]
+    different = holm([result["p"] for result in results])
+    equivalent = holm([result["p_equivalence"] for result in results])
+    for result, p, p_equivalence in zip(results, different, equivalent, strict=True):
+        if p < ALPHA:
+            verdict = "better" if result["difference"] > 0 else "worse"
+        else:
+            verdict = "equivalent" if p_equivalence < ALPHA else "inconclusive"
+        result |= {"p_holm": p, "p_equivalence_holm": p_equivalence, "verdict": verdict}
+    return results
+
+
+def _compare(a: Scores, b: Scores, metric: str, resampling: Resampling) -> dict[str, Any]:
+    for scores in (a, b):
+        if metric not in scores.metrics:
+            raise InputError(
+                f"{scores.name}: has no {metric}. Choose from {', '.join(scores.metrics)}."
+            )
+    first, second = (scores.rows_for(metric).set_index("id") for scores in (a, b))
+    differences = first[metric] - second[metric]
+    known = differences.dropna()
+    if known.empty:
+        raise InputError(f"{a.name} and {b.name}: no item has {metric} in both. Check the files.")
+    clusters = first.loc[known.index, "cluster"]
+    sample = Clustered.of(known, clusters)
+    independent = min(
+        effective_size(run.loc[known.index, metric], clusters) for run in (first, second)
+    )
+    # A generator for each purpose, so that no result depends on what else is compared.
+    low, high = bootstrap_interval(
+        sample,
+        resampling.draws,
+        np.random.default_rng(resampling.seed),
+        limits=(-1.0, 1.0),
+        independent=independent,
+    )
+    return {
+        "a": a.name,
+        "b": b.name,
+        "metric": metric,
+        "n": len(known),
+        "clusters": sample.count,
+        "left_out": len(differences) - len(known),
+        "difference": sample.mean,
+        "low": low,
+        "high": high,
+        "p": permutation_p(sample, resampling.draws, np.random.default_rng(resampling.seed)),
+        "p_equivalence": equivalence_p(sample, resampling.margin, independent),
+        "margin": resampling.margin,
+        "detectable": detectable_difference(sample),
+    } | ({"few_clusters": True} if sample.count < ENOUGH_CLUSTERS else {})

@@ -1,0 +1,46 @@
+"""One run's metrics, with intervals."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from vqaudit.params import Resampling
+from vqaudit.scoring.scores import FLAGS, Scores
+from vqaudit.stats.clusters import Clustered
+from vqaudit.stats.intervals import ENOUGH_CLUSTERS, bootstrap_interval
+
+
+def summarise(scores: Scores, resampling: Resampling) -> dict[str, Any]:
+    """Aggregate a run. `n` counts the answered items, and `missing` the others."""
+    answered = scores.rows[scores.rows["missing"] == 0]
+    summary: dict[str, Any] = {"n": len(answered), "clusters": answered["cluster"].nunique()}
+    summary |= {flag: int(scores.rows[flag].sum()) for flag in FLAGS}
+    if "judge_accuracy" in answered:
+        summary["unjudged"] = int(answered["judge_accuracy"].isna().sum())
+    return summary | {
+        "signature": signature(scores.signature, resampling),
+        "metrics": {metric: _estimate(scores, metric, resampling) for metric in scores.metrics},
+    }
+
+
+def signature(fields: Mapping[str, str], resampling: Resampling) -> str:
+    """Name every setting that moves a number."""
+    fields = {**fields, "cluster": fields.get("cluster", "default")}
+    fields |= {"draws": str(resampling.draws), "seed": str(resampling.seed)}
+    return "|".join(f"{key}:{value}" for key, value in fields.items())
+
+
+def _estimate(scores: Scores, metric: str, resampling: Resampling) -> dict[str, Any]:
+    rows = scores.rows_for(metric)
+    known = rows[rows[metric].notna()]
+    sample = Clustered.of(known[metric], known["cluster"])
+    low, high = bootstrap_interval(sample, resampling.draws, np.random.default_rng(resampling.seed))
+    estimate: dict[str, Any] = {"value": sample.mean, "low": low, "high": high, "n": len(known)}
+    if sample.count < ENOUGH_CLUSTERS:
+        estimate["few_clusters"] = True
+    if unknown := len(rows) - len(known):
+        # Over all items: with every unknown one wrong, and with every one right.
+        total = float(known[metric].sum())
+        estimate["bounds"] = [total / len(rows), (total + unknown) / len(rows)]
+    return estimate

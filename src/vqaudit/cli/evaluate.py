@@ -1,0 +1,122 @@
+"""`vqaudit score` and `vqaudit compare`."""
+
+from itertools import combinations
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from vqaudit.cli.display import AsJson, print_json, show_comparisons, show_summary
+from vqaudit.errors import InputError
+
+if TYPE_CHECKING:
+    from vqaudit.params import Params
+    from vqaudit.scoring.runs import Run
+    from vqaudit.scoring.scores import Scores
+
+Data = Annotated[
+    str | None,
+    typer.Option(help="A catalogue name or a table, if the answers neither hold nor name theirs."),
+]
+ProtocolName = Annotated[str, typer.Option(help="standard, plain or vqa.")]
+Judge = Annotated[
+    str | None,
+    typer.Option(help="Add judge_accuracy: a hub id, a folder, or `study` for the study's judge."),
+]
+BertScore = Annotated[
+    str | None, typer.Option(help="Add bertscore: roberta-base or roberta-large.")
+]
+
+
+def score(
+    file: Annotated[Path, typer.Argument(help="Answers from `run`, or a table of predictions.")],
+    data: Data = None,
+    protocol: ProtocolName = "standard",
+    judge: Judge = None,
+    bertscore: BertScore = None,
+    items: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write each item's scores to this CSV.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score one file of answers, with 95% cluster bootstrap intervals."""
+    from vqaudit.analysis.summary import summarise
+    from vqaudit.cli.exports import write_items
+    from vqaudit.params import Resampling, params_here
+
+    params = params_here()
+    (run,) = _read([file], data, params)
+    if items and items.resolve() in {path.resolve() for path in (file, run.data.table) if path}:
+        raise InputError(f"{items}: is one of the inputs. Choose another file for --items.")
+    (scores,) = _score([run], protocol, judge, bertscore, params)
+    summary = summarise(scores, Resampling())
+    if items:
+        write_items(scores, items)
+    (print_json if as_json else show_summary)(summary)
+
+
+def compare(
+    files: Annotated[list[Path], typer.Argument(help="Two or more files of answers.")],
+    data: Data = None,
+    protocol: ProtocolName = "standard",
+    metric: Annotated[str, typer.Option(help="Any metric that `score` prints.")] = "accuracy",
+    cluster: Annotated[
+        str | None, typer.Option(help="A column or tag to resample by, or `none`.")
+    ] = None,
+    margin: Annotated[float, typer.Option(help="The margin of equivalence, a fraction.")] = 0.03,
+    common: Annotated[
+        bool, typer.Option("--common", help="Use only the items that all runs answered.")
+    ] = False,
+    judge: Judge = None,
+    bertscore: BertScore = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test every pair of runs by cluster permutation, with Holm's correction."""
+    from vqaudit.analysis.comparison import compare_family
+    from vqaudit.analysis.pairing import check_paired, clustered_by, on_common_items
+    from vqaudit.analysis.summary import signature
+    from vqaudit.params import Resampling, params_here
+
+    if len(files) < 2:
+        raise InputError(f"{files[0]}: there is nothing to compare it with. Give a second file.")
+    if not 0 < margin < 1:
+        raise InputError(f"--margin {margin}: give a fraction between 0 and 1, such as 0.03.")
+    params, resampling = params_here(), Resampling(margin=margin)
+    runs = _read(files, data, params)
+    check_paired(runs, common=common)
+    scored = _score(runs, protocol, judge, bertscore, params)
+    if cluster:
+        scored = [clustered_by(cluster, *pair) for pair in zip(runs, scored, strict=True)]
+    fields = {
+        key: "+".join(dict.fromkeys(scores.signature[key] for scores in scored))
+        for key in scored[0].signature
+    }
+    pairs = list(combinations(on_common_items(scored), 2))
+    result = {
+        "comparisons": compare_family(pairs, metric, resampling),
+        "signature": signature(fields, resampling),
+    }
+    (print_json if as_json else show_comparisons)(result)
+
+
+def _read(files: list[Path], data: str | None, params: "Params | None") -> list["Run"]:
+    from vqaudit.cli.names import data_named
+    from vqaudit.scoring.runs import read_run
+
+    dataset = data_named(data, params) if data else None
+    return [read_run(file, dataset) for file in files]
+
+
+def _score(
+    runs: list["Run"],
+    protocol: str,
+    judge: str | None,
+    encoder: str | None,
+    params: "Params | None",
+) -> list["Scores"]:
+    from vqaudit.cli.names import judge_named
+    from vqaudit.scoring.on_demand import score_on_demand
+    from vqaudit.scoring.protocols import protocol_named
+
+    chosen = protocol_named(protocol)
+    return score_on_demand(runs, chosen, judge_named(judge, params) if judge else None, encoder)

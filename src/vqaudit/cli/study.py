@@ -1,0 +1,107 @@
+"""`vqaudit verify` and `pin`, and the internal commands that DVC and Quarto call."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from vqaudit.cli.display import AsJson, print_json, say, show_table
+from vqaudit.errors import InputError
+
+STATUSES = ("passed", "failed", "not checked")
+
+stage = typer.Typer(help="The steps of dvc.yaml and _quarto.yml. Not a public interface.")
+
+
+def verify(
+    rerun: Annotated[
+        bool, typer.Option("--rerun", help="Also have a real model answer again.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Recompute the study's pinned numbers. Exit with 1 and name each that differs."""
+    from vqaudit.params import load_params
+    from vqaudit.study import verification
+
+    checks = verification.verify(load_params(), rerun=rerun)
+    agrees = all(check.status != "failed" for check in checks)
+    if as_json:
+        print_json({"ok": agrees, "checks": [asdict(check) for check in checks]})
+    else:
+        counts = Counter((check.level, check.status) for check in checks)
+        show_table(
+            ["Files of", *STATUSES],
+            (
+                [level, *(str(counts[level, status]) for status in STATUSES)]
+                for level in dict.fromkeys(check.level for check in checks)
+            ),
+        )
+        for reason in dict.fromkeys(check.reason for check in checks if check.reason):
+            say(f"Not checked: {reason}")
+        for check in checks:
+            for difference in check.differences:
+                say(f"{check.subject}: {difference}")
+        say("All that was checked agrees." if agrees else "The pinned results do not hold.")
+    raise typer.Exit(0 if agrees else 1)
+
+
+def pin() -> None:
+    """Record in pins.yaml the hash of each data set in params.yaml."""
+    from vqaudit.params import load_params
+    from vqaudit.study import pins
+
+    pins.pin(load_params())
+
+
+@stage.command()
+def check(data: str) -> None:
+    """Check one data set."""
+    from vqaudit.params import load_params
+    from vqaudit.study.stages import check_stage
+
+    check_stage(load_params(), data)
+
+
+@stage.command("run")
+def run_step(step: str, model: str, data: str, condition: str) -> None:
+    """Take one run through one step: infer, judge, bertscore or score."""
+    from vqaudit.layout import RunName, run_names
+    from vqaudit.params import load_params
+    from vqaudit.study import stages
+
+    steps = {
+        "infer": stages.infer_stage,
+        "judge": stages.judge_stage,
+        "bertscore": stages.bertscore_stage,
+        "score": stages.score_stage,
+    }
+    params, name = load_params(), RunName(model, data, condition)
+    if step not in steps or name not in run_names(params):
+        raise InputError(f"{step} {name}: not a stage of this study. See `dvc stage list`.")
+    steps[step](params, name)
+
+
+@stage.command()
+def statistics() -> None:
+    """Compute all intervals and tests."""
+    from vqaudit.params import load_params
+    from vqaudit.study.stages import statistics_stage
+
+    statistics_stage(load_params())
+
+
+@stage.command()
+def before_render() -> None:
+    """Write the report's variables, and drop cached output that is out of date."""
+    from vqaudit.report import hooks
+
+    hooks.before_render()
+
+
+@stage.command()
+def after_render() -> None:
+    """Refuse a report with an unresolved variable or reference."""
+    from vqaudit.report import hooks
+
+    hooks.after_render()

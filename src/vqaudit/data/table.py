@@ -1,0 +1,84 @@
+"""A user's own table as items."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from string import ascii_uppercase
+
+from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name, load_catalogued
+from vqaudit.data.kinds import kind_of, option_meant
+from vqaudit.data.rows import SYNONYMS, Row, as_text, has_column, read_rows, require_column
+from vqaudit.errors import InputError
+from vqaudit.records import File, Item, Question
+
+
+def load_data(source: str) -> DataSet:
+    """Load a catalogue name or the path of a table."""
+    path = Path(source)
+    if catalogue_name(source) in CATALOGUE or not (path.suffix or path.is_file()):
+        return load_catalogued(source)
+    rows = read_rows(path)
+    require_column(path, rows, "question")
+    return table_data(path, rows)
+
+
+def table_data(path: Path, rows: list[Row]) -> DataSet:
+    """Make an item of each row. Image paths start from the table's folder."""
+    require_column(path, rows, "answer")
+    filled = [column for column in ("question", "answer", "cluster") if has_column(rows, column)]
+    items = []
+    for id_, row in zip(row_ids(rows), rows, strict=True):
+        for column in filled:
+            if not row.texts(column):
+                raise InputError(f"{row.place}: `{column}` is empty. Fill it in or remove the row.")
+        items.append(_item(id_, row, path.parent))
+    return DataSet(path.name, path.stem, items, path)
+
+
+def row_ids(rows: Sequence[Row]) -> list[str]:
+    """The rows' own ids, which must be distinct, or else their numbers from 1."""
+    if not any("id" in row.cells for row in rows):
+        return [str(number) for number in range(1, len(rows) + 1)]
+    places: dict[str, str] = {}
+    for row in rows:
+        id_ = row.text("id")
+        if not id_:
+            raise InputError(f"{row.place}: `id` is empty. Give every row an id.")
+        if id_ in places:
+            raise InputError(
+                f"{row.place}: id {id_} is also that of {places[id_]}. Give each row its own id."
+            )
+        places[id_] = row.place.rpartition(", ")[2]
+    return list(places)
+
+
+def _item(id_: str, row: Row, folder: Path) -> Item:
+    names = [name.replace("\\", "/") for name in row.texts("image")]
+    media = tuple(File(name, folder / name) for name in names)
+    question = Question(row.text("question"), media, _options(row))
+    references = row.texts("answer")
+    if question.options and any(option_meant(text, question) is None for text in references):
+        raise InputError(
+            f"{row.place}: the answer is none of the options. Give an option's text or letter."
+        )
+    tags = {name: as_text(value) for name, value in row.cells.items() if name not in SYNONYMS}
+    closed = tags.get("answer_type", "").lower() == "closed"
+    return Item(
+        id=id_,
+        cluster=row.text("cluster") or " ".join(names) or f"item {id_}",
+        question=question,
+        references=references,
+        kind="choice" if question.options else kind_of(references, closed=closed),
+        tags=tags,
+    )
+
+
+def _options(row: Row) -> tuple[str, ...]:
+    options = row.texts("options")
+    if len(options) == 1:
+        options = tuple(filter(None, map(str.strip, options[0].split("|"))))
+    if len(options) == 1 or len(options) > len(ascii_uppercase):
+        raise InputError(
+            f"{row.place}: `options` holds {len(options)}. Give 2 to {len(ascii_uppercase)}, "
+            "as a JSON list or with | between them."
+        )
+    return options

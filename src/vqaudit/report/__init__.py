@@ -1,0 +1,1 @@
+"""The report's tables, figures and variables. They read `results/` and compute no statistic."""

@@ -1,0 +1,1 @@
+"""Scoring: answers in, one row of scores an item out."""

@@ -1,0 +1,55 @@
+"""Scoring outside a study. What the judge and the encoder compute is kept in the cache folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from vqaudit.engine.model import open_model
+from vqaudit.engine.runner import Labels
+from vqaudit.errors import InputError
+from vqaudit.files import cache_folder, digest
+from vqaudit.params import BertScoreSettings, JudgeSettings
+from vqaudit.records import Answer
+from vqaudit.scoring.bertscore import bertscore_signature, read_bertscores, write_bertscores
+from vqaudit.scoring.cases import mark_run
+from vqaudit.scoring.judge import judge, judge_signature, ratings
+from vqaudit.scoring.protocols import Protocol
+from vqaudit.scoring.runs import Run
+from vqaudit.scoring.scores import Extra, Scores, score_run
+
+# The layers that BERTScore's authors tuned.
+ENCODERS = {
+    "roberta-base": BertScoreSettings(source="FacebookAI/roberta-base", layer=10),
+    "roberta-large": BertScoreSettings(source="FacebookAI/roberta-large", layer=17),
+}
+
+
+def score_on_demand(
+    runs: Sequence[Run], protocol: Protocol, judging: JudgeSettings | None, encoder: str | None
+) -> list[Scores]:
+    """Score runs by the rules, and by a judge and an encoder if they are named."""
+    if encoder and encoder not in ENCODERS:
+        raise InputError(f"--bertscore {encoder}: choose from {', '.join(ENCODERS)}.")
+    marked = [mark_run(run, protocol) for run in runs]
+    model = open_model(judging.model) if judging else None
+    known: list[Answer] = []
+    scored = []
+    for run, cases in zip(runs, marked, strict=True):
+        judged = encoded = None
+        if judging and model:
+            path = _cached(run, protocol, judge_signature(judging)).with_suffix(".jsonl")
+            labels = Labels("judge", run.data.source, run.condition)
+            verdicts = judge(model, cases, path, labels, known)
+            known += verdicts
+            judged = Extra(
+                ratings(cases, verdicts, path), judge_signature(judging), judging.threshold
+            )
+        if encoder:
+            settings, path = ENCODERS[encoder], _cached(run, protocol, encoder).with_suffix(".csv")
+            write_bertscores(cases, settings, path)
+            encoded = Extra(read_bertscores(cases, settings, path), bertscore_signature(settings))
+        scored.append(score_run(run, protocol, cases, judged, encoded))
+    return scored
+
+
+def _cached(run: Run, protocol: Protocol, scorer: str) -> Path:
+    return cache_folder() / "scoring" / digest([str(run.path.resolve()), protocol.name, scorer])

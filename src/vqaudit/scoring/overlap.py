@@ -1,0 +1,22 @@
+"""Metrics of the words that an answer shares with a reference."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from sacrebleu.metrics.bleu import BLEU
+
+# The protocol has tokenised already. Effective order keeps a short exact answer from scoring 0.
+_BLEU = BLEU(tokenize="none", effective_order=True)
+
+
+def token_f1(answer: Sequence[str], reference: Sequence[str]) -> float:
+    """The harmonic mean of precision and recall, counting repeated words."""
+    shared = (Counter(answer) & Counter(reference)).total()
+    return 2 * shared / (len(answer) + len(reference)) if shared else 0.0
+
+
+@lru_cache(maxsize=100_000)
+def sentence_bleu(answer: str, references: tuple[str, ...]) -> float:
+    """The sentence BLEU of sacreBLEU, up to 4-grams, as a fraction."""
+    return min(1.0, round(_BLEU.sentence_score(answer, references).score / 100, 12))

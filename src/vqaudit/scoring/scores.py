@@ -1,0 +1,144 @@
+"""Scores: one row for each item of a run. Every aggregate is derived from these rows."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from vqaudit.errors import InputError
+from vqaudit.files import write_atomically, write_json
+from vqaudit.scoring.cases import Case
+from vqaudit.scoring.overlap import sentence_bleu, token_f1
+from vqaudit.scoring.protocols import Protocol
+from vqaudit.scoring.runs import Run
+from vqaudit.scoring.tokens import stems
+from vqaudit.scoring.vqa import LEAST_REFERENCES, vqa_accuracy
+
+FORMAT = 1
+METRICS = {
+    "accuracy": "Accuracy",
+    "closed_accuracy": "Closed accuracy",
+    "open_accuracy": "Open accuracy",
+    "exact_match": "Exact match",
+    "token_f1": "Token F1",
+    "normalised_f1": "Normalised F1",
+    "bleu": "BLEU",
+    "vqa_accuracy": "VQA accuracy",
+    "bertscore": "BERTScore",
+    "judge_accuracy": "Judge accuracy",
+}
+FLAGS = ("missing", "truncated", "unreadable", "unsettled")
+CLOSED_KINDS = ("yes/no", "choice")
+TAG_PREFIX = "tag_"
+
+
+@dataclass(frozen=True)
+class Extra:
+    """What a model found about each item, by id, and the signature of that model."""
+
+    values: Mapping[str, float]
+    signature: str
+    threshold: float = math.nan
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A run's rows, and the settings behind them. An empty cell is unknown or does not apply."""
+
+    name: str
+    rows: pd.DataFrame
+    signature: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def metrics(self) -> list[str]:
+        """The metrics that some item has."""
+        return [name for name in METRICS if name in self.rows and self.rows[name].notna().any()]
+
+    def rows_for(self, metric: str) -> pd.DataFrame:
+        """The rows to which a metric applies, answered or not."""
+        closed = self.rows["kind"].isin(CLOSED_KINDS)
+        subsets = {"closed_accuracy": closed, "open_accuracy": ~closed}
+        return self.rows[subsets[metric]] if metric in subsets else self.rows
+
+
+def score_run(
+    run: Run,
+    protocol: Protocol,
+    cases: Sequence[Case],
+    ratings: Extra | None = None,
+    bertscores: Extra | None = None,
+) -> Scores:
+    """Compute every metric for every item. An unanswered item gets a row with no scores."""
+    has_crowd = all(len(item.references) >= LEAST_REFERENCES for item in run.data.items)
+    found = {}
+    for case in cases:
+        row = found[case.item.id] = _rule_scores(case)
+        if has_crowd:
+            row["vqa_accuracy"] = vqa_accuracy(case.answer, case.item.references)
+        if bertscores:
+            row["bertscore"] = bertscores.values[case.item.id]
+        if ratings:
+            rating = row["judge_rating"] = ratings.values.get(case.item.id, math.nan)
+            verdict = math.nan if math.isnan(rating) else float(rating >= ratings.threshold)
+            row["judge_accuracy"] = case.mark.credit if case.mark.settled else verdict
+    unanswered = dict.fromkeys(FLAGS, 0) | {"missing": 1}
+    rows = pd.DataFrame(
+        {"id": item.id, "cluster": item.cluster, "kind": item.kind}
+        | found.get(item.id, unanswered)
+        | {TAG_PREFIX + name: value for name, value in item.tags.items()}
+        for item in run.data.items
+    )
+    order = ["id", "cluster", "kind", *FLAGS, *METRICS, "judge_rating"]
+    columns = [name for name in order if name in rows]
+    signature = {
+        "data": f"{run.data.source}@{run.data.hash[:8]}",
+        "condition": run.condition,
+        "protocol": protocol.signature,
+        "judge": ratings.signature if ratings else "none",
+    } | ({"bertscore": bertscores.signature} if bertscores else {})
+    return Scores(str(run.path), rows[columns + [n for n in rows if n not in order]], signature)
+
+
+def _rule_scores(case: Case) -> dict[str, float]:
+    words, references = case.answer_words, case.accepted_words
+    subset = "closed_accuracy" if case.item.kind in CLOSED_KINDS else "open_accuracy"
+    return {
+        "missing": 0,
+        "truncated": int(case.truncated),
+        "unreadable": int(not case.mark.readable),
+        "unsettled": int(not case.mark.settled),
+        "accuracy": case.mark.credit,
+        subset: case.mark.credit,
+        "exact_match": float(case.answer in case.accepted or (bool(words) and words in references)),
+        "token_f1": max(token_f1(words, reference) for reference in references),
+        "normalised_f1": max(token_f1(stems(words), stems(reference)) for reference in references),
+        "bleu": sentence_bleu(" ".join(words), tuple(map(" ".join, references))),
+    }
+
+
+def write_rows(rows: pd.DataFrame, path: Path) -> None:
+    """Write rows as CSV."""
+    write_atomically(path, rows.to_csv(index=False, float_format="%.12g", lineterminator="\n"))
+
+
+def write_scores(scores: Scores, path: Path) -> None:
+    """Write the rows, and beside them their format and signature."""
+    write_rows(scores.rows, path)
+    write_json(path.with_suffix(".json"), {"format": FORMAT, "signature": dict(scores.signature)})
+
+
+def read_scores(path: Path, name: str) -> Scores:
+    """Read what `write_scores` wrote."""
+    try:
+        header = json.loads(path.with_suffix(".json").read_bytes())
+        if header["format"] != FORMAT:
+            raise InputError(f"{path}: is in format {header['format']}. Upgrade vqaudit.")
+        rows = pd.read_csv(path, dtype=str, keep_default_na=False)
+        for column in (*FLAGS, *(name for name in (*METRICS, "judge_rating") if name in rows)):
+            rows[column] = pd.to_numeric(rows[column])
+        return Scores(name, rows, header["signature"])
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(f"{path}: unreadable ({error}). Run `dvc repro`.") from None

@@ -1,0 +1,60 @@
+"""How the protocols split text into comparable words."""
+
+import re
+import string
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+ARTICLES = {"a", "an", "the"}
+NUMBER_WORDS = {
+    word: str(number)
+    for number, word in enumerate(
+        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+        fifteen sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
+    )
+}
+# Negations and directions are not here: they change a medical answer.
+STOP_WORDS = ARTICLES | {"and", "are", "at", "in", "is", "it", "of", "on", "there", "this", "to"}
+HAN = "\u4e00-\u9fff"
+# A signed or decimal number, one Chinese character, a run of letters or digits, or a comparison.
+WORD = re.compile(rf"(?:(?<![\w-])-)?(?:\d*\.)?\d+|[{HAN}]|[^\W_{HAN}]+|[<>+]")
+THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+
+
+def plain_tokens(text: str) -> list[str]:
+    """Lower case, with ASCII punctuation deleted."""
+    return text.lower().translate(NO_PUNCTUATION).split()
+
+
+def standard_tokens(text: str) -> list[str]:
+    """Fold case, punctuation, articles and the spelling of numbers."""
+    folded = unicodedata.normalize("NFKC", text).casefold().replace("xray", "x ray")
+    words = [_as_number(word) for word in WORD.findall(THOUSANDS.sub("", folded))]
+    # A last "a" is a name, as in "vitamin A".
+    return [word for word in words[:-1] if word not in ARTICLES] + words[-1:]
+
+
+def stems(words: list[str]) -> list[str]:
+    """Porter stems, without stop words unless there is nothing else."""
+    return [_stem(word) for word in [word for word in words if word not in STOP_WORDS] or words]
+
+
+def _as_number(word: str) -> str:
+    if "." in word:
+        whole, fraction = word.split(".")
+        return f"{whole if whole.strip('-') else whole + '0'}.{fraction}".rstrip("0").rstrip(".")
+    return NUMBER_WORDS.get(word, word)
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    return str(_stemmer().stem(word))
+
+
+@cache
+def _stemmer() -> Any:
+    from nltk.stem.porter import PorterStemmer  # Slow to import.
+
+    return PorterStemmer()

@@ -1,0 +1,1 @@
+"""Statistics over clustered items: arrays in, numbers out."""

@@ -1,0 +1,1 @@
+"""The study in the working folder: its DVC stages, and their verification."""

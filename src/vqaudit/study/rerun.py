@@ -1,0 +1,74 @@
+"""Having a real model answer again, and telling rounding from a real change."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from vqaudit.data.catalogue import DataSet
+from vqaudit.data.pixels import pixel_hashes
+from vqaudit.engine.model import open_model
+from vqaudit.engine.runner import batches, fingerprints
+from vqaudit.engine.store import read_answers
+from vqaudit.layout import RunName
+from vqaudit.params import Params
+from vqaudit.progress import notice, progress
+from vqaudit.records import Answer, Reply
+from vqaudit.study.stages import requests_of
+
+# How far a pinned token's log-probability may trail the best: see "Rerun margins" in
+# docs/engine.md, measured by benchmarks/rounding.py.
+MARGINS = {"float32": 0.01, "bfloat16": 1.0, "float16": 1.0}
+
+
+def rerun_differences(params: Params, name: RunName, data: DataSet) -> Iterator[str]:
+    """Name each pinned answer that the model would not give.
+
+    The model first answers freely. Where its reply differs, the pinned one is fed back token by
+    token: a near tie that other hardware breaks the other way passes, and anything else fails.
+    """
+    settings = params.models[name.model]
+    model, margin = open_model(settings), MARGINS[settings.precision]
+    pinned = {answer.id: answer for answer in read_answers(name.answers)}
+    requests = requests_of(params, name, data)
+    current = []
+    for request, fingerprint in zip(
+        requests, fingerprints(model, requests, pixel_hashes(data.media)), strict=True
+    ):
+        if request.id not in pinned:
+            yield f"item {request.id}: has no pinned answer"
+        elif pinned[request.id].fingerprint != fingerprint:
+            yield f"item {request.id}: the model, prompt, pixels or decoding have changed"
+        else:
+            current.append(request)
+
+    model.start()
+    replays = []
+    with progress(f"Rerunning {name}", len(current), "replies") as advance:
+        for batch in batches(current):
+            for request, reply in zip(batch, model.reply(batch), strict=True):
+                if reply.token_ids == pinned[request.id].token_ids:
+                    yield from _misrecorded(pinned[request.id], reply, margin)
+                else:
+                    replays.append(replace(request, forced=pinned[request.id].token_ids))
+            advance(len(batch))
+    notice(f"{name}: {len(current) - len(replays)} of {len(requests)} replies came out the same.")
+
+    for batch in batches(replays):
+        for trace in model.trace(batch):
+            answer = pinned[trace.request.id]
+            if (gap := max(trace.gaps)) > margin:
+                yield f"item {answer.id}: a token trails the best by {gap:.3f}, over {margin}"
+            elif not trace.ended and answer.tokens < trace.request.max_new_tokens:
+                yield f"item {answer.id}: the pinned reply stops before the model would"
+            else:
+                yield from _misrecorded(answer, trace.reply(), margin)
+
+
+def _misrecorded(answer: Answer, reply: Reply, margin: float) -> Iterator[str]:
+    """Compare what was stored about some tokens with what they give now."""
+    for field in ("text", "stop", "tokens", "confidence_kind", "confidence"):
+        stored, now = getattr(answer, field), getattr(reply, field)
+        if stored != now and not (
+            field == "confidence" and math.isclose(stored, now, abs_tol=margin)
+        ):
+            yield f"item {answer.id} {field}: pinned {stored!r}, recomputed {now!r}"

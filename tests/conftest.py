@@ -1,0 +1,88 @@
+import json
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from vqaudit.cli import main
+
+ROOT = Path(__file__).parent.parent
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-data", action="store_true", help="fail where data is lacking")
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("VQAUDIT_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def real_data(request, monkeypatch):
+    """The folder with the public data sets and other people's answers."""
+    folder = Path(os.environ.get("VQAUDIT_DATA") or ROOT.parent / "shared").resolve()
+    if not (folder / "data" / "slake").is_dir():
+        give_up = pytest.fail if request.config.getoption("--require-data") else pytest.skip
+        give_up("needs the data sets: set VQAUDIT_DATA")
+    monkeypatch.setenv("VQAUDIT_DATA", str(folder))
+    return folder
+
+
+@pytest.fixture
+def workdir(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def pictures(tmp_path):
+    """Three different pictures of different sizes."""
+    rng = np.random.default_rng(0)
+    paths = [tmp_path / f"{name}.png" for name in "abc"]
+    for path, size in zip(paths, [(40, 40), (70, 30), (33, 90)], strict=True):
+        blocks = Image.fromarray(rng.integers(256, size=(3, 3, 3), dtype=np.uint8))
+        blocks.resize(size, Image.Resampling.NEAREST).save(path)
+    return paths
+
+
+class Outcome:
+    def __init__(self, code, out, err):
+        self.code, self.out, self.err = code, out, err
+
+    @property
+    def json(self):
+        assert self.out, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def vqaudit(monkeypatch, capsys):
+    """Run the command in this process."""
+
+    def call(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["vqaudit", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return Outcome(stopped.value.code, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The folder of a randomly initialised model of a family, built on first use."""
+    import tiny_models
+
+    root = tmp_path_factory.mktemp("models")
+
+    def folder(family):
+        if not (root / family).exists():
+            tiny_models.save(family, root / family)
+        return str(root / family)
+
+    return folder

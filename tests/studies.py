@@ -1,0 +1,57 @@
+"""Scratch studies, and running the real tools in them."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parent.parent
+SOURCES = ["src", "dvc.yaml", "data.dvc", "pins.yaml", ".dvcignore", "params.yaml"]
+BOOK = ["_quarto.yml", "index.qmd", "chapters", "typst"]
+
+
+def copy_from_repository(folder, names):
+    for name in names:
+        if (ROOT / name).is_dir():
+            ignore = shutil.ignore_patterns("__pycache__", ".jupyter_cache")
+            shutil.copytree(ROOT / name, folder / name, ignore=ignore)
+        else:
+            shutil.copy(ROOT / name, folder / name)
+
+
+def tool(*command, check=True):
+    """Run a program of this environment in the working folder."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "DVC_NO_ANALYTICS": "1"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0 or not check, done.stdout + done.stderr
+    return done
+
+
+def start_dvc():
+    tool("dvc", "init", "--no-scm")
+    tool("dvc", "config", "core.check_update", "false")
+
+
+def edit_yaml(path, change):
+    content = yaml.safe_load(Path(path).read_text())
+    change(content)
+    Path(path).write_text(yaml.safe_dump(content, sort_keys=False))
+
+
+def write_tiny_params(tiny, models):
+    params = {
+        "format": 1,
+        "models": {name: {"source": tiny(name), "precision": "float32"} for name in models},
+        "data": {"few": {"source": "embedded,n=5"}},
+        "conditions": {"direct": {"prompt": "direct", "max_new_tokens": 4}},
+        "protocol": "standard",
+        "judge": {"model": {"source": tiny("rater"), "precision": "float32"}},
+        "bertscore": {"source": tiny("bert"), "layer": 1},
+        "statistics": {"draws": 1000},
+        "rerun": {"models": models[:1], "data": ["few"]},
+    }
+    Path("params.yaml").write_text(yaml.safe_dump(params, sort_keys=False))

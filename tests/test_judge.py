@@ -1,0 +1,95 @@
+"""The judge and BERTScore."""
+
+from pathlib import Path
+
+import bert_score
+import pytest
+from fakes import EchoModel, item
+
+from vqaudit.analysis.summary import summarise
+from vqaudit.data.catalogue import DataSet
+from vqaudit.engine.model import open_model
+from vqaudit.engine.runner import Labels
+from vqaudit.errors import InputError
+from vqaudit.params import BertScoreSettings, ModelSettings, Resampling
+from vqaudit.scoring.cases import mark_run
+from vqaudit.scoring.encoder import Encoder
+from vqaudit.scoring.judge import judge, judge_requests, ratings
+from vqaudit.scoring.protocols import PROTOCOLS
+from vqaudit.scoring.runs import Response, Run
+from vqaudit.scoring.scores import Extra, score_run
+
+LABELS = Labels("judge", "set", "direct")
+STANDARD = PROTOCOLS["standard"]
+
+
+def marked(*triples):
+    items = [item(q, reference, id=str(n)) for n, (q, reference, _) in enumerate(triples)]
+    responses = {str(n): Response(reply) for n, (_, _, reply) in enumerate(triples)}
+    run = Run(Path("run"), DataSet("set", "Set", items), "direct", responses)
+    return run, mark_run(run, STANDARD)
+
+
+def test_the_judge_reads_only_unsettled_cases_and_each_once(tmp_path):
+    _, cases = marked(
+        ("Is it?", "yes", "no"),
+        ("How many?", "2", "3"),
+        ("What?", "lung", "The lung."),
+        ("What?", "lung", ""),
+        ("What?", "lung", "Chest."),
+        ("What?", "Lung", "chest"),
+        ("What?", "lung", "liver"),
+    )
+    model, again = EchoModel(), EchoModel()
+    verdicts = judge(model, cases, tmp_path / "a.jsonl", LABELS)
+    assert model.asked == ["4", "6"]
+    assert [verdict.id for verdict in verdicts] == ["4", "5", "6"]
+    assert judge(again, cases, tmp_path / "b.jsonl", LABELS, known=verdicts) == verdicts
+    assert not again.started
+
+
+def test_expected_ratings_the_threshold_and_an_unreadable_verdict(tmp_path):
+    run, cases = marked(*[("What?", "lung", reply) for reply in ("lobe", "rib", "vein")])
+    shares = [{"3": 0.5, "5": 0.5}, {"1": 0.25, "4": 0.75}, None]
+    verdicts = [
+        verdict.model_copy(update={"probabilities": probabilities})
+        for verdict, probabilities in zip(
+            judge(EchoModel(), cases, tmp_path / "v.jsonl", LABELS), shares, strict=True
+        )
+    ]
+    found = ratings(cases, verdicts, tmp_path)
+    assert found == {"0": 4.0, "1": 3.25}
+    for threshold, value, bounds in [(4, 0.5, [1 / 3, 2 / 3]), (3, 1, [2 / 3, 1])]:
+        scores = score_run(run, STANDARD, cases, Extra(found, "echo", threshold))
+        summary = summarise(scores, Resampling())
+        estimate = summary["metrics"]["judge_accuracy"]
+        assert (summary["unjudged"], estimate["n"]) == (1, 2)
+        assert (estimate["value"], estimate["bounds"]) == (value, bounds)
+    with pytest.raises(InputError, match="about another answer"):
+        ratings(marked(("What?", "lung", "toe"))[1], verdicts[:1], tmp_path)
+
+
+def test_a_shared_rubric_gives_the_ratings_of_separate_passes(tiny):
+    requests = judge_requests(marked(("What?", "lung", "rib"), ("Where?", "top", "left"))[1])
+    model = open_model(ModelSettings(source=tiny("rater"), precision="float32"))
+    shared = model.reply(requests)
+    model.fast = False
+    for ours, theirs in zip(shared, model.reply(requests), strict=True):
+        assert set(ours.probabilities) == set("12345")
+        assert ours.probabilities == pytest.approx(theirs.probabilities, abs=1e-3)
+
+
+def test_score_with_a_judge(vqaudit, tiny, workdir):
+    Path("t.csv").write_text("question,answer,prediction\nIs it?,yes,yes\nWhat?,lung,rib\n")
+    result = vqaudit("score", "t.csv", "--judge", tiny("rater"), "--json").json
+    assert (result["unsettled"], result["metrics"]["judge_accuracy"]["n"]) == (1, 2)
+    assert "judge:rater," in result["signature"]
+    assert "0 to compute" in vqaudit("score", "t.csv", "--judge", tiny("rater")).err
+
+
+def test_bertscore_agrees_with_its_authors_library(tiny):
+    answers, references = ["left lung", "no", "a mass 2 cm"], ["lung", "no", "small round mass"]
+    expected = bert_score.score(answers, references, model_type=tiny("bert"), num_layers=1)[2]
+    encoder = Encoder(BertScoreSettings(source=tiny("bert"), layer=1))
+    ours = encoder.f1([*zip(answers, references, strict=True), ("", "lung")])
+    assert ours == pytest.approx([*expected.tolist(), 0], abs=1e-5)

@@ -1,0 +1,224 @@
+"""Extraction, marking and metrics, against hand-worked cases."""
+
+import ast
+import csv
+import io
+import json
+import math
+import zipfile
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+import sacrebleu
+from fakes import item
+
+from vqaudit.data.catalogue import DataSet, load_catalogued
+from vqaudit.errors import InputError
+from vqaudit.records import Question
+from vqaudit.scoring.cases import mark_run
+from vqaudit.scoring.extraction import extract
+from vqaudit.scoring.protocols import PROTOCOLS
+from vqaudit.scoring.runs import Response, Run
+from vqaudit.scoring.scores import score_run
+from vqaudit.scoring.tokens import standard_tokens
+from vqaudit.scoring.vqa import vqa_accuracy, vqa_tokens
+
+
+def rows_of(items, replies, protocol="standard"):
+    responses = {i.id: Response(reply) for i, reply in zip(items, replies, strict=True)}
+    run = Run(Path("run"), DataSet("set", "Set", items), "direct", responses)
+    return score_run(run, PROTOCOLS[protocol], mark_run(run, PROTOCOLS[protocol])).rows
+
+
+def scored(asked, reply, protocol="standard"):
+    return rows_of([asked], [reply], protocol).iloc[0]
+
+
+def outcome(asked, reply):
+    row = scored(asked, reply)
+    faults = [flag for flag in ("unreadable", "unsettled") if row[flag]]
+    assert not (faults and row["accuracy"])
+    return faults[0] if faults else {1: "right", 0: "wrong"}[row["accuracy"]]
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        (" Liver.", "Liver"),
+        ("It is large. No, small.\n**Final Answer:** `left lung`\nThanks", "left lung"),
+        ("Answer:\nspleen", "spleen"),
+        ("<think>Answer: no</think>The answer is CT. It shows bone.", "CT"),
+        ("<think>Yes, perhaps", ""),
+        ("Yes, there is no fracture.", "Yes"),
+        ("No. The lung is clear.", "No"),
+        ("About 2.5 cm. It is round.", "About 2.5 cm"),
+        ("E. coli", "E. coli"),
+        ("T2*", "T2*"),
+        ("不是，这是肝脏。", "不是"),
+    ],
+)
+def test_extraction(reply, answer):
+    assert extract(reply, Question("?")) == answer
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("The X-Ray", "x ray"),
+        ("Xray", "x ray"),
+        ("Two, 2.0 and .50cm", "2 2 and 0.5 cm"),
+        ("-1,000 HU at L4-5", "-1000 hu at l4 5"),
+        ("a dose of vitamin A", "dose of vitamin a"),
+        ("<5", "< 5"),
+        ("左肺CT", "左 肺 ct"),
+    ],
+)
+def test_standard_tokens(text, words):
+    assert standard_tokens(text) == words.split()
+
+
+@pytest.mark.parametrize(
+    ("reference", "reply", "expected"),
+    [
+        ("Yes", "Yes, there is a nodule.", "right"),
+        ("No", "Yes, it looks normal.", "wrong"),
+        ("No", "No nodule is seen", "right"),
+        ("No", "Abnormal", "unreadable"),
+        ("No", "I cannot tell", "unreadable"),
+        ("No", "No idea", "unreadable"),
+        ("Yes", "Yes or no", "unreadable"),
+        ("Yes", "Yes, no.", "unreadable"),
+        ("Yes", "", "unreadable"),
+        ("包含", "是", "right"),
+        ("不包含", "Yes.", "wrong"),
+        ("2", "There are two kidneys.", "right"),
+        ("2", "12", "wrong"),
+        ("2", "2.5", "wrong"),
+        ("2", "1 or 2", "unreadable"),
+        ("0", "None.", "right"),
+        ("Left Lung", "the left lung.", "right"),
+        ("Left Lung", "right lung", "unsettled"),
+    ],
+)
+def test_yes_no_numbers_and_open_answers(reference, reply, expected):
+    assert outcome(item("?", reference), reply) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "reply", "expected"),
+    [
+        ("Which is larger, liver or spleen?", "Liver", "The liver is larger.", "right"),
+        ("Which is larger, liver or spleen?", "Liver", "spleen", "wrong"),
+        ("Which is larger, liver or spleen?", "Liver", "no", "unreadable"),
+        ("Which is larger, liver or spleen?", "Liver", "liver or spleen", "unreadable"),
+        ("Which is larger, liver or spleen?", "Liver", "Not the liver", "unreadable"),
+        ("Which is larger, liver or spleen?", "Both", "Liver", "unsettled"),
+        ("Which is paler, the ulna, rib or left femur?", "rib", "Ribs", "right"),
+        ("Which is paler, left ulna or left femur?", "Left ulna", "Right ulna", "wrong"),
+        ("Was the film taken supine or upright in bed?", "supine", "The film is supine", "right"),
+        ("Was it a T1 weighted or T2 weighted scan?", "T2", "T2-weighted", "right"),
+        ("Was it a T1 weighted or T2 weighted scan?", "T2", "T1-weighted", "wrong"),
+        ("Which side?", "left", "on the left", "unsettled"),
+    ],
+)
+def test_alternatives_in_the_question(question, reference, reply, expected):
+    assert outcome(item(question, reference, closed=True), reply) == expected
+
+
+@pytest.mark.parametrize("reference", ["B", "left lung"])
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("B", "right"),
+        ("(b).", "right"),
+        ("Answer: B. left lung", "right"),
+        ("It is the left lung", "right"),
+        ("A", "wrong"),
+        ("A lung", "wrong"),
+        ("liver or left lung", "unreadable"),
+        ("Not the left lung", "unreadable"),
+        ("D", "unreadable"),
+    ],
+)
+def test_listed_options(reference, reply, expected):
+    asked = item("Which?", reference, options=("lung", "left lung", "liver"))
+    assert outcome(asked, reply) == expected
+
+
+def test_overlap_metrics():
+    row = scored(item("?", "nodules in the left lung"), "Left lung, lung nodule.")
+    assert row["token_f1"] == pytest.approx(2 * 2 / (4 + 4))
+    assert row["normalised_f1"] == pytest.approx(2 * 3 / (4 + 3))
+    assert (row["exact_match"], row["open_accuracy"]) == (0, 0)
+
+
+def test_bleu():
+    assert scored(item("?", "liver"), "Liver.")["bleu"] == 1
+    assert scored(item("?", "left upper lobe"), "upper lobe")["bleu"] == pytest.approx(
+        math.exp(-0.5)
+    )
+    reference, answer = "small mass in left upper lobe", "large mass in left lower lobe"
+    expected = sacrebleu.sentence_bleu(answer, [reference]).score / 100
+    assert scored(item("?", reference), answer)["bleu"] == pytest.approx(expected)
+
+
+def test_plain_extracts_and_folds_nothing():
+    assert scored(item("?", "X-Ray"), "  xray.", "plain")["accuracy"] == 1
+    assert scored(item("?", "2"), "two", "plain")["accuracy"] == 0
+    row = scored(item("?", "yes"), "Yes, it is.", "plain")
+    assert (row["accuracy"], row["token_f1"]) == (0, 0.5)
+
+
+def test_only_the_commonest_of_ten_references_is_right():
+    asked = item("?", *["yes"] * 8, "no", "no")
+    row = scored(asked, "No.")
+    assert (row["accuracy"], row["vqa_accuracy"]) == (0, pytest.approx(0.6))
+    assert scored(asked, "No.", "vqa")["accuracy"] == pytest.approx(0.6)
+
+
+@pytest.mark.parametrize(("agreeing", "credit"), list(enumerate([0, 0.3, 0.6, 0.9, 1, 1])))
+def test_vqa_accuracy_is_the_mean_over_subsets_of_nine(agreeing, credit):
+    references = ["2"] * agreeing + ["3"] * (10 - agreeing)
+    by_definition = [min(1, nine.count("2") / 3) for nine in combinations(references, 9)]
+    assert vqa_accuracy("Two.", references) == pytest.approx(credit)
+    assert sum(by_definition) / 10 == pytest.approx(credit)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("The T-shirt!", "t shirt"),
+        ("100,978", "100978"),
+        ("3.5 ft.", "3.5 ft"),
+        ("dont know", "don't know"),
+        ("its 2:50", "its 2:50"),
+        ("None", "0"),
+        ("eleven", "eleven"),
+    ],
+)
+def test_vqa_normalisation(text, words):
+    assert vqa_tokens(text) == words.split()
+
+
+def test_the_vqa_protocol_refuses_a_single_reference():
+    with pytest.raises(InputError, match="needs at least 4"):
+        scored(item("?", "yes"), "yes", "vqa")
+
+
+@pytest.mark.parametrize("source", ["slake", "slake:test-zh", "vqa-rad", "ok-vqa"])
+def test_a_model_that_says_the_reference_is_right(real_data, source):
+    items = load_catalogued(source).items
+    replies = [max(i.references, key=i.references.count) for i in items]
+    assert rows_of(items, replies)["accuracy"].mean() == 1
+
+
+def test_picas_answers_score_near_its_authors_figure(real_data):
+    with zipfile.ZipFile(real_data / "data/okvqa/source/val_annots_fixed.csv.zip") as archive:
+        table = csv.DictReader(io.StringIO(archive.read("val_annots_fixed.csv").decode()))
+    references = {int(row["question_id"]): ast.literal_eval(row["answers"]) for row in table}
+    (path,) = (real_data / "predictions/pica-gpt3-okvqa").glob("*VinVLTag*.json")
+    answers = json.loads(path.read_text())
+    credit = [vqa_accuracy(a["answer"], references[a["question_id"]]) for a in answers]
+    # They report 48.0 on the official annotations, of which these are a processed copy.
+    assert 100 * sum(credit) / len(credit) == pytest.approx(48.0, abs=1)

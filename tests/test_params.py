@@ -1,0 +1,38 @@
+"""`params.yaml` is validated."""
+
+import pytest
+from studies import ROOT
+
+from vqaudit import versions
+from vqaudit.errors import InputError
+from vqaudit.params import load_params
+from vqaudit.scoring.protocols import PROTOCOLS
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("protocol:", "colour: red\nprotocol:", "colour: unknown key"),
+        ("trained_on:", "trained:", "models.blip-vqa.trained: unknown key"),
+        ("  smolvlm-500m:", "  smolvlm-256m:", "repeats 'smolvlm-256m'"),
+        ("  smolvlm-500m:", "  a; b:", "should match pattern"),
+        ("label: BLIP-VQA", "label: SmolVLM-256M", "same label"),
+        ("precision: float32", "precision: auto", "models.smolvlm-256m.precision"),
+        ("protocol: standard", "protocol: kind", "choose from standard"),
+        ("data: [embedded]", "data: [other]", "rerun.data: other"),
+        ("primary: accuracy", "primary: bleu", "add a family"),
+        ("format: 1", "format: 2", "format"),
+        ("format: 1", "format: [", "Correct the YAML"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, old, new, message):
+    path = tmp_path / "params.yaml"
+    path.write_text((ROOT / "params.yaml").read_text().replace(old, new, 1))
+    with pytest.raises(InputError) as refused:
+        load_params(path)
+    assert "params.yaml" in str(refused.value)
+    assert message in str(refused.value)
+
+
+def test_every_protocol_has_a_version():
+    assert PROTOCOLS.keys() == versions.PROTOCOLS.keys()

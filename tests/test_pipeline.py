@@ -1,0 +1,67 @@
+"""What DVC takes to be stale, and what the pinned study holds."""
+
+import json
+from pathlib import Path
+
+import pytest
+from studies import ROOT, SOURCES, copy_from_repository, edit_yaml, start_dvc, tool
+
+from vqaudit.data.catalogue import load_catalogued
+from vqaudit.params import load_params
+
+PARAMS = load_params(ROOT / "params.yaml")
+
+
+@pytest.fixture
+def clone(workdir):
+    copy_from_repository(workdir, [*SOURCES, "dvc.lock", "results"])
+    start_dvc()
+
+
+def stale():
+    return set(json.loads(tool("dvc", "status", "--json", "dvc.yaml").stdout))
+
+
+def test_a_refactoring_and_a_new_model_invalidate_no_other_run(clone):
+    assert stale() == set()
+    for path in Path("src").rglob("*.py"):
+        path.write_text(path.read_text() + "# Refactored.\n")
+    new = {"new": {"source": "some/model", "precision": "float32"}}
+    edit_yaml("params.yaml", lambda params: params.update(models=new | params["models"]))
+    steps = ("infer", "judge", "bertscore", "score")
+    assert stale() == {"statistics", *(f"{s}@new-{d}-direct" for s in steps for d in PARAMS.data)}
+
+
+def test_a_pin_a_setting_and_a_version_invalidate_their_own_stages(clone):
+    edit_yaml("pins.yaml", lambda pins: pins.update(slake="another hash"))
+    edit_yaml("params.yaml", lambda params: params["models"]["blip-vqa"].update(tiling=True))
+    versions = Path("src/vqaudit/versions.py")
+    versions.write_text(versions.read_text().replace("BERTSCORE = ", "BERTSCORE = 9"))
+    found = stale()
+    for model in PARAMS.models:
+        for data in PARAMS.data:
+            assert (f"infer@{model}-{data}-direct" in found) == (
+                model == "blip-vqa" or data == "slake"
+            )
+            assert (f"judge@{model}-{data}-direct" in found) == (data == "slake")
+            assert f"bertscore@{model}-{data}-direct" in found
+
+
+def test_the_pinned_study_is_whole_and_small():
+    runs = json.loads((ROOT / "results/statistics.json").read_text())["runs"]
+    assert len(runs) == len(PARAMS.models) * len(PARAMS.data)
+    assert all(run["missing"] == 0 and "judge_accuracy" in run["metrics"] for run in runs)
+    assert sum(path.stat().st_size for path in (ROOT / "results").rglob("*")) < 30e6
+
+
+def test_the_pinned_study_rescores_to_the_same_numbers(real_data, vqaudit, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    checks = vqaudit("verify", "--json").json["checks"]
+    assert [check for check in checks if check["status"] != "passed"] == []
+
+
+def test_no_question_is_copied_into_the_results(real_data):
+    pinned = "".join(path.read_text() for path in (ROOT / "results").rglob("*.*"))
+    for entry in PARAMS.data.values():
+        questions = {item.question.text for item in load_catalogued(entry.source).items}
+        assert not [question for question in questions if question in pinned]

@@ -1,0 +1,48 @@
+"""Real weights, from the hub."""
+
+import bert_score
+import pytest
+from studies import ROOT
+from transformers import AutoTokenizer
+
+from vqaudit.conditions.prompts import PROMPTS
+from vqaudit.data.catalogue import load_catalogued
+from vqaudit.engine.model import open_model
+from vqaudit.params import load_params
+from vqaudit.scoring.encoder import Encoder
+
+pytestmark = pytest.mark.slow
+PARAMS = load_params(ROOT / "params.yaml")
+
+
+@pytest.mark.parametrize(
+    ("name", "prompt"),
+    [("smolvlm-256m", "direct"), ("smolvlm-256m", "reason"), ("blip-vqa", "direct")],
+)
+def test_the_fast_path_gives_the_tokens_of_generate(name, prompt):
+    items = load_catalogued("embedded").items[1:5]
+    requests = [PROMPTS[prompt].request(item.id, item.question) for item in items]
+    model = open_model(PARAMS.models[name])
+    fast = model.reply(requests)
+    model.fast, model.plain_batch_size = False, 4
+    for ours, theirs in zip(fast, model.reply(requests), strict=True):
+        assert ours.token_ids == theirs.token_ids
+        assert ours.confidence == pytest.approx(theirs.confidence, abs=1e-3)
+
+
+def test_the_pinned_answers_come_out_again(vqaudit, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    checks = vqaudit("verify", "--rerun", "--json").json["checks"]
+    reruns = [(c["status"], c["differences"]) for c in checks if c["level"] == "answers"]
+    assert reruns == [("passed", [])]
+
+
+def test_bertscore_with_roberta_agrees_with_its_authors_library():
+    settings = PARAMS.bertscore
+    answers, references = ["left lung", "ct", "mass in liver"], ["lung", "mri", "hepatic tumour"]
+    scorer = bert_score.BERTScorer(model_type=settings.source, num_layers=settings.layer)
+    # The library asks for a leading space in a way that transformers 5 no longer heeds.
+    scorer._tokenizer = AutoTokenizer.from_pretrained(settings.source, add_prefix_space=True)
+    expected = scorer.score(answers, references)[2].tolist()
+    ours = Encoder(settings).f1(list(zip(answers, references, strict=True)))
+    assert ours == pytest.approx(expected, abs=1e-4)

@@ -1,0 +1,115 @@
+"""The report's text, and the rendered book."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+from pypdf import PdfReader
+from studies import (
+    BOOK,
+    ROOT,
+    SOURCES,
+    copy_from_repository,
+    edit_yaml,
+    start_dvc,
+    tool,
+    write_tiny_params,
+)
+
+from vqaudit.errors import InputError
+from vqaudit.layout import STATISTICS
+from vqaudit.report import hooks
+from vqaudit.report.text import p_value, points
+
+
+def edit_statistics(change):
+    statistics = json.loads(STATISTICS.read_text())
+    change(statistics)
+    STATISTICS.write_text(json.dumps(statistics))
+
+
+def rendered_variables():
+    hooks.before_render()
+    return yaml.safe_load(hooks.VARIABLES.read_text())
+
+
+@pytest.fixture
+def pinned(workdir):
+    copy_from_repository(workdir, ["params.yaml", "results"])
+
+
+def test_every_variable_in_the_prose_exists_and_every_one_is_used(pinned):
+    prose = "".join(path.read_text() for path in [ROOT / "index.qmd", *ROOT.glob("chapters/*.qmd")])
+    defined = {f"{group}.{name}" for group, names in rendered_variables().items() for name in names}
+    assert set(re.findall(r"\{\{< var (\S+) >\}\}", prose)) == defined
+
+
+def test_a_finding_names_the_model_that_is_ahead(pinned):
+    def one_loss(statistics):
+        loss = {"verdict": "worse", "difference": -0.05, "low": -0.08, "high": -0.01}
+        statistics["comparisons"] = [statistics["comparisons"][0] | loss]
+
+    edit_statistics(one_loss)
+    assert " ".join(rendered_variables()["findings"]["significant"].split()) == (
+        "On SLAKE, SmolVLM-500M is ahead of SmolVLM-256M by 5.0 points (1.0 to 8.0)."
+    )
+
+
+def test_the_cell_cache_is_kept_until_a_result_changes(pinned):
+    hooks.before_render()
+    hooks.CACHES[0].mkdir()
+    hooks.before_render()
+    assert hooks.CACHES[0].exists()
+    edit_statistics(lambda statistics: statistics["comparisons"].pop())
+    hooks.before_render()
+    assert not hooks.CACHES[0].exists()
+
+
+def test_an_unknown_variable_fails_the_render(workdir):
+    hooks.BOOK.mkdir()
+    (hooks.BOOK / "index.html").write_text("<strong>?var:tests.al</strong>")
+    with pytest.raises(InputError, match=r"tests\.al"):
+        hooks.after_render()
+
+
+def test_number_formats():
+    assert [points(0.12345), points(-0.0001, "+"), points(-0.05)] == ["12.3", "+0.0", "−5.0"]
+    assert [p_value(p) for p in (0.04996, 0.0497, 0.5, 1e-5)] == [
+        "0.0500",
+        "0.0497",
+        "0.500",
+        "<0.0001",
+    ]
+
+
+def both_formats():
+    """The text of the results page and of the PDF."""
+    tool("quarto", "render")
+    pages = [page.extract_text() for page in PdfReader("_book/vqaudit.pdf").pages]
+    assert all(len(page) > 100 for page in pages)
+    return Path("_book/chapters/results.html").read_text(), " ".join(" ".join(pages).split())
+
+
+@pytest.mark.slow
+def test_a_new_study_goes_from_pixels_to_pdf_and_is_never_stale(workdir, tiny):
+    copy_from_repository(workdir, SOURCES + BOOK)
+    write_tiny_params(tiny, ["idefics3", "blip"])
+    label = "<b>*x*</b> $y$ #z"
+    edit_yaml("params.yaml", lambda params: params["models"]["blip"].update(label=label))
+    start_dvc()
+    tool("vqaudit", "pin")
+    tool("dvc", "repro")
+    tool("vqaudit", "verify", "--rerun")
+    html, pdf = both_formats()
+    assert "&lt;b&gt;*x*&lt;/b&gt; $y$ #z" in html
+    assert label in pdf
+    assert "<strong>77.7</strong>" not in html
+    assert any(cache.exists() for cache in hooks.CACHES)
+
+    edit_statistics(lambda s: s["runs"][0]["metrics"]["accuracy"].update(value=0.777))
+    html, pdf = both_formats()
+    assert "<strong>77.7</strong>" in html
+    assert "77.7" in pdf
+    assert tool("vqaudit", "verify", check=False).returncode == 1

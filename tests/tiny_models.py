@@ -1,0 +1,126 @@
+"""Tiny random models of the real classes, with their real processor classes. No downloads."""
+
+import string
+
+import torch
+import transformers as tf
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+
+TEMPLATE = (
+    "<s>{% for m in messages %}{{ m.role }}:{% if m.content is string %}{{ m.content }}{% else %}"
+    "{% for part in m.content %}{{ part.text if part.type == 'text' else '<image>' }}{% endfor %}"
+    "{% endif %}</s>{% endfor %}assistant:"
+)
+# Large weights, so that replies depend on every part of the input.
+SHAPE = {
+    "hidden_size": 32,
+    "intermediate_size": 48,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "initializer_range": 0.3,
+}
+VISION = {**SHAPE, "image_size": 32, "patch_size": 8}
+
+
+def byte_tokenizer():
+    merges = [("y", "e"), ("ye", "s"), ("n", "o"), ("Ġ", "no"), ("Ġ", "yes")]
+    pieces = ["<pad>", "<s>", "</s>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
+    pieces += ["".join(pair) for pair in merges]
+    core = Tokenizer(models.BPE({piece: n for n, piece in enumerate(pieces)}, merges))
+    core.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    core.decoder = decoders.ByteLevel()
+    core.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 1)])
+    tokenizer = tf.PreTrainedTokenizerFast(
+        tokenizer_object=core, pad_token="<pad>", bos_token="<s>", eos_token="</s>"
+    )
+    tokenizer.add_tokens(["<image>", "<fake_token_around_image>", "<global-img>"], True)
+    return tokenizer
+
+
+def word_tokenizer():
+    characters = string.ascii_lowercase + string.digits + "?"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "yes", "no", *characters]
+    pieces += [f"##{character}" for character in characters]
+    return tf.BertTokenizer(vocab={p: n for n, p in enumerate(pieces)}, model_max_length=128)
+
+
+def llama_config(tokenizer):
+    ids = {"pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2}
+    return tf.LlamaConfig(vocab_size=len(tokenizer), num_key_value_heads=2, **ids, **SHAPE)
+
+
+def llama():
+    tokenizer = byte_tokenizer()
+    tokenizer.chat_template = TEMPLATE
+    return tf.LlamaForCausalLM(llama_config(tokenizer)), tokenizer
+
+
+def rater():
+    """A llama that can say nothing but the digits 1 to 5."""
+    network, tokenizer = llama()
+    digits = tokenizer.convert_tokens_to_ids(list("12345"))
+    rows = network.lm_head.weight.data[digits].clone()
+    network.lm_head.weight.data.zero_()
+    network.lm_head.weight.data[digits] = rows - rows.mean(0)
+    return network, tokenizer
+
+
+def idefics3():
+    images = tf.Idefics3ImageProcessor(
+        size={"longest_edge": 64}, max_image_size={"longest_edge": 32}
+    )
+    processor = tf.Idefics3Processor(images, byte_tokenizer(), 4, chat_template=TEMPLATE)
+    config = tf.Idefics3Config(
+        vision_config=VISION,
+        text_config=llama_config(processor.tokenizer).to_dict(),
+        image_token_id=processor.tokenizer.convert_tokens_to_ids("<image>"),
+        scale_factor=2,
+        pad_token_id=0,
+    )
+    return tf.Idefics3ForConditionalGeneration(config), processor
+
+
+def llava():
+    images = tf.CLIPImageProcessor(
+        size={"shortest_edge": 32}, crop_size={"height": 32, "width": 32}
+    )
+    processor = tf.LlavaProcessor(
+        images,
+        byte_tokenizer(),
+        patch_size=8,
+        vision_feature_select_strategy="default",
+        num_additional_image_tokens=1,
+        chat_template=TEMPLATE,
+    )
+    config = tf.LlavaConfig(
+        vision_config=tf.CLIPVisionConfig(**VISION),
+        text_config=llama_config(processor.tokenizer),
+        image_token_index=processor.tokenizer.convert_tokens_to_ids("<image>"),
+    )
+    return tf.LlavaForConditionalGeneration(config), processor
+
+
+def blip():
+    tokenizer = word_tokenizer()
+    ids = {"pad_token_id": 0, "bos_token_id": 2, "sep_token_id": 3, "eos_token_id": 3}
+    config = tf.BlipConfig(
+        text_config={"vocab_size": len(tokenizer), **ids, **SHAPE},
+        vision_config=VISION,
+        initializer_range=0.3,
+    )
+    images = tf.BlipImageProcessor(size={"height": 32, "width": 32})
+    return tf.BlipForQuestionAnswering(config), tf.BlipProcessor(images, tokenizer)
+
+
+def bert():
+    tokenizer = word_tokenizer()
+    return tf.BertModel(tf.BertConfig(vocab_size=len(tokenizer), **SHAPE)), tokenizer
+
+
+def save(family, folder):
+    """`idefics3-7` is `idefics3` with seed 7."""
+    name, _, seed = family.partition("-")
+    torch.manual_seed(int(seed or 0))
+    builders = {build.__name__: build for build in (llama, rater, idefics3, llava, blip, bert)}
+    for part in builders[name]():
+        part.save_pretrained(folder)
