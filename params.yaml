@@ -7,11 +7,13 @@ models:
     source: HuggingFaceTB/SmolVLM-256M-Instruct
     revision: d039ab0d4b9311b617e8ffec1d06c8464364aeb3
     precision: float32
+    trained_on: [vqa-rad, vqav2, ok-vqa]
   smolvlm-500m:
     label: SmolVLM-500M
     source: HuggingFaceTB/SmolVLM-500M-Instruct
     revision: 753c1752602b5e739af7a7fa6947a635051897a3
     precision: float32
+    trained_on: [vqa-rad, vqav2, ok-vqa]
   blip-vqa:
     label: BLIP-VQA
     source: Salesforce/blip-vqa-base
@@ -36,7 +38,8 @@ judge:
     source: HuggingFaceTB/SmolLM2-1.7B-Instruct
     revision: 31b70e2e869a7173562077fd711b654946d38674
     precision: float32
-  threshold: 4
+  # An expected rating that rounds to 4. See "The judge" in docs/scoring.md.
+  threshold: 3.5
 
 # For roberta-large: source FacebookAI/roberta-large, layer 17.
 bertscore:

@@ -13,7 +13,7 @@ from vqaudit.scoring.protocols import PROTOCOLS
     ("old", "new", "message"),
     [
         ("protocol:", "colour: red\nprotocol:", "colour: unknown key"),
-        ("trained_on:", "trained:", "models.blip-vqa.trained: unknown key"),
+        ("trained_on:", "trained:", "models.smolvlm-256m.trained: unknown key"),
         ("  smolvlm-500m:", "  smolvlm-256m:", "repeats 'smolvlm-256m'"),
         ("  smolvlm-500m:", "  a; b:", "should match pattern"),
         ("label: BLIP-VQA", "label: SmolVLM-256M", "same label"),

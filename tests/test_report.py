@@ -53,7 +53,7 @@ def test_a_finding_names_the_model_that_is_ahead(pinned):
 
     edit_statistics(one_loss)
     assert " ".join(rendered_variables()["findings"]["significant"].split()) == (
-        "On SLAKE, SmolVLM-500M is ahead of SmolVLM-256M by 5.0 points (1.0 to 8.0)."
+        "SmolVLM-500M is ahead of SmolVLM-256M on SLAKE by 5.0 points (1.0 to 8.0)."
     )
 
 

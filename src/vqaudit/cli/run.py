@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from vqaudit.errors import some_of
 from vqaudit.progress import notice
 
 
@@ -28,6 +29,8 @@ def run(
     dataset, prompt = data_named(data, params), prompt_named(condition, params)
     requests = [prompt.request(item.id, item.question) for item in dataset.items]
     runner.check_inputs(requests[:limit], out)
+    if blind := [request.id for request in requests if not request.media]:
+        notice(f"{data}: id {some_of(blind)} has no `image`, and is asked as text alone.")
     # A table is recorded relative to the answers, so that the two can be moved together.
     source = os.path.relpath(dataset.table, out.parent) if dataset.table else dataset.source
     name = Path(model).resolve().name if Path(model).is_dir() else model

@@ -29,7 +29,7 @@ def verify(
     if as_json:
         print_json({"ok": agrees, "checks": [asdict(check) for check in checks]})
     else:
-        counts = Counter((check.level, check.status) for check in checks)
+        counts: Counter[tuple[str, str]] = Counter((check.level, check.status) for check in checks)
         show_table(
             ["Files of", *STATUSES],
             (

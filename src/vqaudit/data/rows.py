@@ -102,7 +102,7 @@ def _column_names(path: Path, headers: set[str]) -> dict[str, str]:
     present = set(names.values())
     if len(present) < len(names):
         raise InputError(f"{path}: two columns differ only in case or spacing. Rename one.")
-    renamed = {}
+    renamed: dict[str, str] = {}
     for column, synonyms in SYNONYMS.items():
         if found := [name for name in synonyms if name in present]:
             renamed |= {column: f"other_{column}", found[0]: column}

@@ -81,11 +81,12 @@ def verdicts() -> None:
         return table.reindex(index=pd.MultiIndex.from_frame(pairs), columns=list(families))
 
     _, (panel,) = _canvas(0.6 + 0.22 * len(pairs))
-    reach = tests["difference"].abs().max() or 1
+    reach = 2 * tests["difference"].abs().max() or 1  # Pale enough for black figures.
     sns.heatmap(
         grid("difference"),
         annot=grid("note").fillna("").to_numpy(),
         fmt="",
+        annot_kws={"color": "black"},
         cmap="vlag_r",
         vmin=-reach,
         vmax=reach,
@@ -139,7 +140,7 @@ def _draw_intervals(
 
 def _separate(panel: Axes, places: "pd.Series[float] | np.ndarray") -> None:
     for place in places:
-        panel.axhline(place, color="#cccccc", linewidth=0.8)
+        panel.axhline(place, color="#888888", linewidth=0.8)
 
 
 def _name_groups(panel: Axes, rows: pd.DataFrame) -> None:

@@ -12,7 +12,7 @@ from vqaudit.scoring.scores import METRICS
 from vqaudit.stats.intervals import ENOUGH_CLUSTERS
 
 NOTES = {
-    "trained": ("†", "The model was trained on this data set."),
+    "trained": ("†", "The model's training drew on this data set."),
     "rough": ("‡", f"Fewer than {ENOUGH_CLUSTERS} images: the interval is likely too narrow."),
     "partial": ("§", "Some items have no score and are left out."),
 }

@@ -85,9 +85,9 @@ def _ranges(results: Results, metric: str) -> str:
     phrases = []
     for title, rows in chosen[~chosen["rough"]].groupby("title", sort=False):
         low, high = points(rows["value"].min()), points(rows["value"].max())
-        span = f"{low}%" if low == high else f"{low}% to {high}%"
+        span = f"{low}%" if low == high else f"between {low}% and {high}%"
         phrases.append(f"{span} on {escape(str(title))}")
-    return listed(phrases) or "not measured on a medical data set of useful size"
+    return ", and ".join(phrases) or "not measured on a medical data set of useful size"
 
 
 def _judge_gain(results: Results) -> str:
@@ -107,7 +107,7 @@ def _significant(tests: list[dict[str, Any]]) -> str:
         sign = 1 if test["verdict"] == "better" else -1
         ahead, behind = (test["first"], test["second"])[::sign]
         sentences.append(
-            f"On {escape(test['title'])}, {escape(ahead)} is ahead of {escape(behind)} by "
+            f"{escape(ahead)} is ahead of {escape(behind)} on {escape(test['title'])} by "
             f"{points(sign * test['difference'])} points "
             f"({interval(*sorted([sign * test['low'], sign * test['high']]))})."
         )
