@@ -85,6 +85,9 @@ stages:
       - models
       - data
       - conditions
+      - protocol
+      - judge
+      - bertscore
       - statistics
     outs:
       - results/statistics.json: {cache: false}

@@ -77,7 +77,7 @@ def test_other_spellings_of_a_table_score_alike(vqaudit, name, text, encoding):
 
 
 def test_the_vqa_protocol_on_lists_of_answers(vqaudit):
-    row = {"question": "?", "answers": ["2"] * 2 + [3] * 8, "prediction": "Two"}
+    row = {"question": "?", "answers": [2] * 2 + ["3"] * 8, "prediction": "Two"}
     cell = json.dumps(row["answers"]).replace('"', '""')
     for name in (jsonl("t.jsonl", [row]), write("t.csv", f'answers,prediction\n"{cell}",Two\n')):
         result = vqaudit("score", name, "--protocol", "vqa", "--json").json
@@ -109,6 +109,8 @@ def test_missing_answers_are_counted_and_bounded(vqaudit):
         ("t.csv", TABLE.replace("prediction", "guess"), "no `prediction` column"),
         ("t.csv", "id,prediction\n1,yes\n", "--data"),
         ("t.csv", "question,options,answer,prediction\nQ,a|b,z,a\n", "line 2: the answer is none"),
+        ("t.csv", "text,answer,output\nQ,a,a\n", "could each be the prediction"),
+        ("t.csv", "answer,ground_truth,response\na,b,a\n", "could each be the answer"),
         ("t.csv", "", "no rows"),
         ("t.jsonl", '{"answer": "a", "text": "a"}\n{"answer": \n', "line 2: not JSON"),
         ("t.jsonl", "3\n", "line 1: not a JSON object"),
@@ -210,6 +212,19 @@ def test_run_then_score_and_compare(vqaudit, tiny, pictures):
     write("t.csv", TABLE.replace("Which organ", "Which bone"))
     assert "id 009 was given to another question" in vqaudit("score", "out/a.jsonl").err
     assert "1 to compute" in vqaudit(*run, tiny("idefics3"), "--out", "out/a.jsonl").err
+
+
+def test_another_run_into_the_same_file_keeps_a_copy(vqaudit, tiny, pictures):
+    run = ("run", "--data", write("t.csv", TABLE), "--out", "a.jsonl", "--model")
+    vqaudit(*run, tiny("idefics3"))
+    before = Path("a.jsonl").read_text()
+    vqaudit(*run, tiny("blip"), "--limit", 1)
+    assert Path("a.jsonl.previous").read_text() == before != Path("a.jsonl").read_text()
+
+
+def test_another_projects_params_are_ignored(vqaudit):
+    write("params.yaml", "train:\n  epochs: 3\n")
+    assert vqaudit("score", write("t.csv", TABLE)).code == 0
 
 
 def test_run_names_absent_images_before_it_looks_for_the_model(vqaudit):

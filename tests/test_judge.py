@@ -84,7 +84,12 @@ def test_score_with_a_judge(vqaudit, tiny, workdir):
     result = vqaudit("score", "t.csv", "--judge", tiny("rater"), "--json").json
     assert (result["unsettled"], result["metrics"]["judge_accuracy"]["n"]) == (1, 2)
     assert "judge:rater," in result["signature"]
-    assert "0 to compute" in vqaudit("score", "t.csv", "--judge", tiny("rater")).err
+    for threshold, value in [(1.001, 1), (5, 0.5)]:
+        again = vqaudit(
+            "score", "t.csv", "--judge", tiny("rater"), "--threshold", threshold, "--json"
+        )
+        assert "0 to compute" in again.err
+        assert again.json["metrics"]["judge_accuracy"]["value"] == value
 
 
 def test_bertscore_agrees_with_its_authors_library(tiny):

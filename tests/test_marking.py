@@ -55,6 +55,8 @@ def outcome(asked, reply):
         ("About 2.5 cm. It is round.", "About 2.5 cm"),
         ("E. coli", "E. coli"),
         ("T2*", "T2*"),
+        ("Yes. The answer is based on the opacity.", "Yes"),
+        ("**Final Answer**\nYes", "Yes"),
         ("不是，这是肝脏。", "不是"),
     ],
 )
@@ -84,6 +86,17 @@ def test_standard_tokens(text, words):
         ("Yes", "Yes, there is a nodule.", "right"),
         ("No", "Yes, it looks normal.", "wrong"),
         ("No", "No nodule is seen", "right"),
+        ("No", "No abnormalities are seen", "unreadable"),
+        ("No", "No, I cannot tell from this image.", "unreadable"),
+        ("No", "No, wait, yes", "unreadable"),
+        ("是的", "正常", "unreadable"),
+        ("2", "Not 2", "unreadable"),
+        ("1", "More than one", "unreadable"),
+        ("0", "No, 3", "unreadable"),
+        ("≤5 cm", "≥5 cm", "unsettled"),
+        ("HER2-", "HER2", "unsettled"),
+        ("1-2", "1/2", "unsettled"),
+        ("−5 cm", "5 cm", "unsettled"),
         ("No", "Abnormal", "unreadable"),
         ("No", "I cannot tell", "unreadable"),
         ("No", "No idea", "unreadable"),
@@ -102,7 +115,7 @@ def test_standard_tokens(text, words):
     ],
 )
 def test_yes_no_numbers_and_open_answers(reference, reply, expected):
-    assert outcome(item("?", reference), reply) == expected
+    assert outcome(item("Is there a nodule?", reference), reply) == expected
 
 
 @pytest.mark.parametrize(
@@ -119,6 +132,12 @@ def test_yes_no_numbers_and_open_answers(reference, reply, expected):
         ("Was the film taken supine or upright in bed?", "supine", "The film is supine", "right"),
         ("Was it a T1 weighted or T2 weighted scan?", "T2", "T2-weighted", "right"),
         ("Was it a T1 weighted or T2 weighted scan?", "T2", "T1-weighted", "wrong"),
+        ("Which is paler, the ulna or small bowel?", "small bowel", "Large bowel", "unsettled"),
+        ("Which is paler, the ulna or right rib?", "right rib", "Right lung", "unsettled"),
+        ("Is it calcified or fatty?", "calcified", "non-calcified", "unreadable"),
+        ("Is it a T1 type, T2 type, or STIR image?", "STIR", "STIR type", "right"),
+        ("Is it a T1 type, T2 type, or STIR image?", "STIR", "T1", "wrong"),
+        ("Is it a T1 type, T2 type, or STIR image?", "STIR", "The image is an MRI", "unreadable"),
         ("Which side?", "left", "on the left", "unsettled"),
     ],
 )
@@ -134,6 +153,8 @@ def test_alternatives_in_the_question(question, reference, reply, expected):
         ("(b).", "right"),
         ("Answer: B. left lung", "right"),
         ("It is the left lung", "right"),
+        ("The answer is B, as shown", "right"),
+        ("B. liver", "unreadable"),
         ("A", "wrong"),
         ("A lung", "wrong"),
         ("liver or left lung", "unreadable"),
@@ -144,6 +165,11 @@ def test_alternatives_in_the_question(question, reference, reply, expected):
 def test_listed_options(reference, reply, expected):
     asked = item("Which?", reference, options=("lung", "left lung", "liver"))
     assert outcome(asked, reply) == expected
+
+
+@pytest.mark.parametrize("option", ["C. difficile", "No, it is normal"])
+def test_an_option_given_in_full_is_not_taken_apart(option):
+    assert outcome(item("Which?", "A", options=(option, "other", "another")), option) == "right"
 
 
 def test_overlap_metrics():

@@ -48,8 +48,9 @@ def test_every_variable_in_the_prose_exists_and_every_one_is_used(pinned):
 
 def test_a_finding_names_the_model_that_is_ahead(pinned):
     def one_loss(statistics):
+        pair = {"family": "primary", "data": "slake", "a": "smolvlm-256m", "b": "smolvlm-500m"}
         loss = {"verdict": "worse", "difference": -0.05, "low": -0.08, "high": -0.01}
-        statistics["comparisons"] = [statistics["comparisons"][0] | loss]
+        statistics["comparisons"] = [statistics["comparisons"][0] | pair | loss]
 
     edit_statistics(one_loss)
     assert " ".join(rendered_variables()["findings"]["significant"].split()) == (

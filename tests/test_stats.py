@@ -116,7 +116,8 @@ def test_equivalence_and_power_agree_with_statsmodels():
 def run_with(values):
     ids = [str(n) for n in range(len(values))]
     return Scores(
-        "run", pd.DataFrame({"id": ids, "cluster": ids, "kind": "open", "accuracy": values})
+        "run",
+        pd.DataFrame({"id": ids, "cluster": ids, "kind": "open", "missing": 0, "accuracy": values}),
     )
 
 
@@ -135,6 +136,12 @@ def test_verdicts():
     assert verdicts((half, half[::-1])) == ["inconclusive"]
     assert verdicts((half[:20], half[:20])) == ["inconclusive"]
     assert verdicts(([1.0], [0.0])) == ["inconclusive"]
+
+
+def test_no_verdict_that_unjudged_answers_could_overturn():
+    ahead, behind, unknown = [1.0] * 10, [0.0] * 10, [np.nan] * 10
+    assert verdicts((ahead + unknown[:5], behind + ahead[:5])) == ["better"]
+    assert verdicts((ahead + unknown, behind + ahead)) == ["inconclusive"]
 
 
 def test_verdicts_use_corrected_p_values():

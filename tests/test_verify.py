@@ -15,7 +15,7 @@ from vqaudit.engine.store import read_answers, write_answers
 from vqaudit.errors import UnavailableError
 from vqaudit.layout import STATISTICS, RunName, run_names
 from vqaudit.params import load_params
-from vqaudit.scoring import scores
+from vqaudit.scoring import judge, scores
 from vqaudit.study import pins, rerun, stages, verification
 
 RUN = RunName("idefics3", "few", "direct")
@@ -71,13 +71,26 @@ def test_an_honest_study_passes_and_nothing_is_written(vqaudit):
 
 def test_a_changed_statistic_is_named(vqaudit):
     statistics = json.loads(STATISTICS.read_text())
-    statistics["runs"][1]["metrics"]["accuracy"]["high"] += 1e-6
+    statistics["runs"][0]["metrics"]["accuracy"]["high"] += 1e-6
     statistics["comparisons"][0]["verdict"] = "better"
     STATISTICS.write_text(json.dumps(statistics))
     found = failures(vqaudit)["aggregates"]
     assert "blip/few/direct metrics accuracy high" in found
-    assert "idefics3 - blip on few/direct verdict: pinned better" in found
+    assert "blip - idefics3 on few/direct verdict: pinned better" in found
     assert "verdict: pinned better" in vqaudit("verify").out
+
+
+def test_a_changed_setting_is_caught_and_a_changed_order_is_none(vqaudit):
+    edit_yaml("params.yaml", lambda p: p.update(models=dict(reversed(p["models"].items()))))
+    assert failures(vqaudit) == {}
+    edit_yaml("params.yaml", lambda p: p["conditions"]["direct"].update(instruction="Be brief."))
+    assert "params: pinned" in failures(vqaudit)["aggregates"]
+    assert "params.yaml has changed" in vqaudit("stage", "before-render").err
+
+
+def test_a_changed_rubric_is_caught(vqaudit, monkeypatch):
+    monkeypatch.setattr(judge, "RUBRIC", "Be kind.")
+    assert "another answer or rubric" in failures(vqaudit)["scores"]
 
 
 def test_a_changed_score_is_named(vqaudit):

@@ -1,5 +1,6 @@
 """The study's settings: `params.yaml`, validated."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -15,6 +16,7 @@ from pydantic import (
 )
 
 from vqaudit.errors import InputError, explain
+from vqaudit.files import digest
 from vqaudit.versions import PROTOCOLS
 
 PARAMS_FILE = Path("params.yaml")
@@ -125,6 +127,11 @@ class Params(Settings):
     statistics: StatisticsSettings
     rerun: RerunSettings = RerunSettings()
 
+    @property
+    def hash(self) -> str:
+        """Tells whether results were made under these settings."""
+        return digest(self.model_dump(exclude={"rerun"}, exclude_defaults=True))
+
     @field_validator("protocol")
     @classmethod
     def _protocol_exists(cls, name: str) -> str:
@@ -175,4 +182,7 @@ def load_params(path: Path = PARAMS_FILE) -> Params:
 
 def params_here() -> Params | None:
     """The settings of the study in the working folder, if there is one."""
-    return load_params() if PARAMS_FILE.is_file() else None
+    # Other DVC projects have a file of the same name.
+    text = PARAMS_FILE.read_text("utf-8", "replace") if PARAMS_FILE.is_file() else ""
+    is_study = all(re.search(f"^{key}:", text, re.MULTILINE) for key in ("models", "conditions"))
+    return load_params() if is_study else None

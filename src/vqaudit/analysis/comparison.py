@@ -21,10 +21,13 @@ def compare_family(
     different = holm([result["p"] for result in results])
     equivalent = holm([result["p_equivalence"] for result in results])
     for result, p, p_equivalence in zip(results, different, equivalent, strict=True):
+        # No verdict is given that the unjudged answers could overturn.
+        least, most = result.get("bounds", [result["difference"]] * 2)
         if p < ALPHA:
-            verdict = "better" if result["difference"] > 0 else "worse"
+            verdict = "better" if least > 0 else "worse" if most < 0 else "inconclusive"
         else:
-            verdict = "equivalent" if p_equivalence < ALPHA else "inconclusive"
+            within = p_equivalence < ALPHA and max(-least, most) < resampling.margin
+            verdict = "equivalent" if within else "inconclusive"
         result |= {"p_holm": p, "p_equivalence_holm": p_equivalence, "verdict": verdict}
     return results
 
@@ -53,7 +56,7 @@ def _compare(a: Scores, b: Scores, metric: str, resampling: Resampling) -> dict[
         limits=(-1.0, 1.0),
         independent=independent,
     )
-    return {
+    result: dict[str, Any] = {
         "a": a.name,
         "b": b.name,
         "metric": metric,
@@ -67,4 +70,11 @@ def _compare(a: Scores, b: Scores, metric: str, resampling: Resampling) -> dict[
         "p_equivalence": equivalence_p(sample, resampling.margin, independent),
         "margin": resampling.margin,
         "detectable": detectable_difference(sample),
-    } | ({"few_clusters": True} if sample.count < ENOUGH_CLUSTERS else {})
+    }
+    if sample.count < ENOUGH_CLUSTERS:
+        result["few_clusters"] = True
+    answered = differences.index[(first["missing"] + second["missing"]) == 0]
+    if len(answered) > len(known):
+        ours, theirs = first.loc[answered, metric], second.loc[answered, metric]
+        result["bounds"] = [float((ours.fillna(x) - theirs.fillna(1 - x)).mean()) for x in (0, 1)]
+    return result

@@ -40,7 +40,8 @@ def on_common_items(scored: Sequence[Scores]) -> list[Scores]:
     narrowed = []
     for scores in scored:
         rows = scores.rows.copy()
-        rows.loc[~rows["id"].isin(shared), scores.metrics] = float("nan")
+        rows["missing"] = (~rows["id"].isin(shared)).astype(int)
+        rows.loc[rows["missing"] == 1, scores.metrics] = float("nan")
         narrowed.append(replace(scores, rows=rows))
     return narrowed
 

@@ -23,6 +23,9 @@ Judge = Annotated[
     str | None,
     typer.Option(help="Add judge_accuracy: a hub id, a folder, or `study` for the study's judge."),
 ]
+Threshold = Annotated[
+    float | None, typer.Option(help="The judge's pass mark: the study's for its judge, else 4.")
+]
 BertScore = Annotated[
     str | None, typer.Option(help="Add bertscore: roberta-base or roberta-large.")
 ]
@@ -33,6 +36,7 @@ def score(
     data: Data = None,
     protocol: ProtocolName = "standard",
     judge: Judge = None,
+    threshold: Threshold = None,
     bertscore: BertScore = None,
     items: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write each item's scores to this CSV.")
@@ -48,7 +52,7 @@ def score(
     (run,) = _read([file], data, params)
     if items and items.resolve() in {path.resolve() for path in (file, run.data.table) if path}:
         raise InputError(f"{items}: is one of the inputs. Choose another file for --items.")
-    (scores,) = _score([run], protocol, judge, bertscore, params)
+    (scores,) = _score([run], protocol, judge, threshold, bertscore, params)
     summary = summarise(scores, Resampling())
     if items:
         write_items(scores, items)
@@ -68,6 +72,7 @@ def compare(
         bool, typer.Option("--common", help="Use only the items that all runs answered.")
     ] = False,
     judge: Judge = None,
+    threshold: Threshold = None,
     bertscore: BertScore = None,
     as_json: AsJson = False,
 ) -> None:
@@ -84,7 +89,7 @@ def compare(
     params, resampling = params_here(), Resampling(margin=margin)
     runs = _read(files, data, params)
     check_paired(runs, common=common)
-    scored = _score(runs, protocol, judge, bertscore, params)
+    scored = _score(runs, protocol, judge, threshold, bertscore, params)
     if cluster:
         scored = [clustered_by(cluster, *pair) for pair in zip(runs, scored, strict=True)]
     fields = {
@@ -111,6 +116,7 @@ def _score(
     runs: list["Run"],
     protocol: str,
     judge: str | None,
+    threshold: float | None,
     encoder: str | None,
     params: "Params | None",
 ) -> list["Scores"]:
@@ -119,4 +125,6 @@ def _score(
     from vqaudit.scoring.protocols import protocol_named
 
     chosen = protocol_named(protocol)
-    return score_on_demand(runs, chosen, judge_named(judge, params) if judge else None, encoder)
+    return score_on_demand(
+        runs, chosen, judge_named(judge, threshold, params) if judge else None, encoder
+    )

@@ -34,8 +34,12 @@ def model_named(name: str, params: Params | None) -> ModelSettings:
     return settings_for_hardware(name)
 
 
-def judge_named(name: str, params: Params | None) -> JudgeSettings:
+def judge_named(name: str, threshold: float | None, params: Params | None) -> JudgeSettings:
     """The study's judge, by its source or as `study`, or any other model."""
+    if threshold is not None and not 1 < threshold <= 5:
+        raise InputError(f"--threshold {threshold:g}: give a rating above 1 and up to 5.")
     if params and name in ("study", params.judge.model.source):
-        return params.judge
-    return JudgeSettings(model=model_named(name, params))
+        settings = params.judge
+    else:
+        settings = JudgeSettings(model=model_named(name, params))
+    return settings.model_copy(update={"threshold": threshold or settings.threshold})

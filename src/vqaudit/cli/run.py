@@ -1,6 +1,7 @@
 """`vqaudit run`."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +24,7 @@ def run(
     from vqaudit.cli.names import data_named, model_named, prompt_named
     from vqaudit.engine import runner
     from vqaudit.engine.model import open_model
+    from vqaudit.engine.store import read_answers
     from vqaudit.params import params_here
 
     params = params_here()
@@ -35,6 +37,10 @@ def run(
     source = os.path.relpath(dataset.table, out.parent) if dataset.table else dataset.source
     name = Path(model).resolve().name if Path(model).is_dir() else model
     labels = runner.Labels(name, Path(source).as_posix(), condition)
+    earlier = {runner.Labels(a.model, a.data, a.condition) for a in read_answers(out)} - {labels}
+    if earlier:
+        kept = shutil.copy(out, out.with_name(f"{out.name}.previous"))
+        notice(f"{out}: holds another run, which is copied to {kept}.")
     answers = runner.run(open_model(model_named(model, params)), requests, out, labels, limit=limit)
     truncated = sum(answer.stop == "length" for answer in answers)
     notice(f"{out}: {len(answers):,} answers, {truncated:,} cut off at the token limit.")

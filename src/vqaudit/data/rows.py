@@ -12,7 +12,8 @@ from pathlib import Path
 from vqaudit.errors import InputError
 
 SUFFIXES = (".csv", ".tsv", ".json", ".jsonl")
-# Where a table has several of a column's names, the first wins and the others become tags.
+# Where a table has several of a column's names, the first wins and the others become tags, unless
+# a wrong guess would score one thing as another.
 SYNONYMS = {
     "id": ("id", "question_id", "qid"),
     "question": ("question", "query"),
@@ -43,7 +44,7 @@ class Row:
     def texts(self, column: str) -> tuple[str, ...]:
         """A cell that holds one value, or a JSON list of them."""
         value = self.cells.get(column)
-        if isinstance(value, str) and re.match(r"""\s*\[\s*["'].*\]\s*$""", value, re.DOTALL):
+        if isinstance(value, str) and re.match(r"""\s*\[\s*["'\d-].*\]\s*$""", value, re.DOTALL):
             try:
                 value = _parse_json(value)
             except ValueError:
@@ -105,8 +106,18 @@ def _column_names(path: Path, headers: set[str]) -> dict[str, str]:
     renamed: dict[str, str] = {}
     for column, synonyms in SYNONYMS.items():
         if found := [name for name in synonyms if name in present]:
+            _refuse_ambiguity(path, column, found)
             renamed |= {column: f"other_{column}", found[0]: column}
     return {header: renamed.get(name, name) for header, name in names.items()}
+
+
+def _refuse_ambiguity(path: Path, column: str, found: list[str]) -> None:
+    plain = "prediction" in found or found == ["answers", "answer"]
+    if column in ("answer", "prediction") and len(found) > 1 and not plain:
+        raise InputError(
+            f"{path}: `{found[0]}` and `{found[1]}` could each be the {column}. Call the "
+            "reference `answer` and the model's reply `prediction`, and rename any other."
+        )
 
 
 def _decode(path: Path) -> str:

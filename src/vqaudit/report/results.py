@@ -29,10 +29,15 @@ class Results:
             data = {name: json.loads(data_check(name).read_bytes()) for name in params.data}
         except FileNotFoundError as error:
             raise InputError(f"{error.filename}: not found. Run `dvc repro` first.") from None
-        runs = statistics["runs"]
-        if [RunName(r["model"], r["data"], r["condition"]) for r in runs] != run_names(params):
-            raise InputError(f"{STATISTICS}: is not of the runs in params.yaml. Run `dvc repro`.")
-        return cls(params, data, runs, statistics["comparisons"])
+        if statistics["params"] != params.hash:
+            raise InputError(f"{STATISTICS}: params.yaml has changed since. Run `dvc repro`.")
+        order, sets = run_names(params), list(params.data)
+        runs = sorted(
+            statistics["runs"],
+            key=lambda run: order.index(RunName(run["model"], run["data"], run["condition"])),
+        )
+        tests = sorted(statistics["comparisons"], key=lambda test: sets.index(test["data"]))
+        return cls(params, data, runs, tests)
 
     def model_label(self, model: str, condition: str | None = None) -> str:
         """A model's name, with the condition if the study has several."""
@@ -40,8 +45,10 @@ class Results:
         return f"{label} ({condition})" if condition and len(self.params.conditions) > 1 else label
 
     def title(self, data: str) -> str:
-        """A data set's name."""
-        return str(self.data[data]["title"])
+        """A data set's title, with its name if another has the same."""
+        titles = [str(facts["title"]) for facts in self.data.values()]
+        title = str(self.data[data]["title"])
+        return title if titles.count(title) == 1 else f"{title} ({data})"
 
     def trained_on(self, model: str, data: str) -> bool:
         """Whether a model declares that its training included a data set."""

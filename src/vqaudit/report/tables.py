@@ -21,14 +21,15 @@ KINDS = ("yes/no", "choice", "number", "open")
 
 def data_sets(caption: str) -> None:
     """Counts from the data set check."""
+    results = Results.load()
     rows = [
         [
-            escape(facts["title"]),
+            escape(results.title(name)),
             *(f"{facts[count]:,}" for count in ("images", "items")),
             "{mean:.1f} ({least}–{most})".format(**facts["questions_an_image"]),
             *(f"{facts['kinds'].get(kind, 0):,}" for kind in KINDS),
         ]
-        for facts in Results.load().data.values()
+        for name, facts in results.data.items()
     ]
     headers = ["Data set", "Images", "Questions", "Per image", *map(str.capitalize, KINDS)]
     _print("data", caption, headers, rows)

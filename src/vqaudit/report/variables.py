@@ -91,11 +91,11 @@ def _ranges(results: Results, metric: str) -> str:
 
 
 def _judge_gain(results: Results) -> str:
-    gains = [
-        run["metrics"]["judge_accuracy"]["value"] - run["metrics"]["accuracy"]["value"]
-        for run in results.runs
-        if "judge_accuracy" in run["metrics"]
-    ]
+    """What the judge's passes add. An unjudged answer adds nothing."""
+    gains = []
+    for metrics in (run["metrics"] for run in results.runs if "judge_accuracy" in run["metrics"]):
+        judged, ruled = (metrics[name] for name in ("judge_accuracy", "accuracy"))
+        gains.append(judged["value"] * judged["n"] / ruled["n"] - ruled["value"])
     return f"{points(min(gains))} to {points(max(gains))} points" if gains else "nothing"
 
 

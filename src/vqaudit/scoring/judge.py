@@ -50,7 +50,13 @@ def judge_requests(cases: Iterable[Case]) -> list[Request]:
         if not case.mark.settled
     )
     return [
-        Request(id_, digest(text, 8), (*preamble, Turn("user", text)), 1, choices=RATINGS)
+        Request(
+            id_,
+            digest([RUBRIC, EXAMPLES, text], 8),
+            (*preamble, Turn("user", text)),
+            1,
+            choices=RATINGS,
+        )
         for text, id_ in shown
     ]
 
@@ -69,7 +75,7 @@ def ratings(cases: Sequence[Case], verdicts: Iterable[Answer], path: Path) -> di
     for verdict in verdicts:
         if subjects.get(verdict.id) != verdict.subject:
             raise InputError(
-                f"{path}: the verdict on item {verdict.id} is about another answer. "
+                f"{path}: the verdict on item {verdict.id} is about another answer or rubric. "
                 "Run `dvc repro` to judge again."
             )
         if verdict.probabilities:

@@ -1,17 +1,19 @@
 """The `standard` protocol's rules for right and wrong."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vqaudit.data.kinds import NUMBER, YES_OR_NO
 from vqaudit.records import Item
-from vqaudit.scoring.tokens import STOP_WORDS, standard_tokens, stems
+from vqaudit.scoring.alternatives import alternatives
+from vqaudit.scoring.extraction import HEDGE
+from vqaudit.scoring.tokens import standard_tokens, stems
 
-HEDGE = re.compile(r"\b(?:no (?:idea|way to)|cannot|can't|unable|unsure|not sure)\b", re.IGNORECASE)
-NEGATIONS = {"no", "not", "neither", "nor", "without"}
+NEGATIONS = {"no", "non", "not", "neither", "nor", "without"}
+INEXACT = {"than", "least", "most", "over", "under", "hundred", "thousand", "<", ">", "≤", "≥"}
 SIDES = {"left", "right"}
-QUESTION_WORD = re.compile(r"\b(?:which|what|where|how|is|are|was|were|does|do)\b")
+PRONOUNS = {"it", "there", "they", "this", "he", "she"}
+SIGHTINGS = {"seen", "visible", "present", "evidence", "sign"}
 
 
 @dataclass(frozen=True)
@@ -50,21 +52,33 @@ def mark_standard(item: Item, answer: str, accepted: Sequence[str]) -> Mark:
     if HEDGE.search(answer):
         return UNREADABLE
     if item.kind == "yes/no":
-        said = _polarity(words)
-        return UNREADABLE if said is None else Mark(float(said in map(_polarity, references)))
+        said = _polarity(words, item.question.text)
+        right = [_polarity(reference, item.question.text) for reference in references]
+        return UNREADABLE if said is None else Mark(float(said in right))
     if item.kind == "number":
-        numbers = {float(word) for word in words if NUMBER.fullmatch(word)}
-        numbers = numbers or ({0.0} if words[0] in ("none", "no") else set())
-        if len(numbers) != 1:
-            return UNREADABLE
-        return Mark(float(any(float(reference[0]) in numbers for reference in references)))
+        return _mark_number(words, references)
     return _mark_alternative(words, references, item.question.text)
 
 
-def _polarity(words: list[str]) -> str | None:
-    if whole := YES_OR_NO.get("".join(words)):
-        return whole
-    return words[0] if {"yes", "no"} & set(words) == {words[0]} else None
+def _polarity(words: list[str], question: str) -> str | None:
+    whole = "".join(words)
+    if whole in YES_OR_NO:
+        # "Normal" is yes only to a question that asks whether something is normal.
+        return None if "正常" in whole and "正常" not in question else YES_OR_NO[whole]
+    if {"yes", "no"} & set(words) != {words[0]}:
+        return None
+    if words[0] == "yes" or words[1] in PRONOUNS:
+        return words[0]
+    # "No nodule is seen" answers "Is there a nodule?", but not "Is the lung normal?".
+    denied = stems([word for word in words[1:] if word not in SIGHTINGS])
+    return "no" if set(denied) <= set(stems(standard_tokens(question))) else None
+
+
+def _mark_number(words: list[str], references: list[list[str]]) -> Mark:
+    numbers = {0.0} if words == ["none"] else {float(w) for w in words if NUMBER.fullmatch(w)}
+    if len(numbers) != 1 or (NEGATIONS | INEXACT) & set(words):
+        return UNREADABLE
+    return Mark(float(any(float(reference[0]) in numbers for reference in references)))
 
 
 def _mark_option(words: list[str], references: list[list[str]], options: Sequence[str]) -> Mark:
@@ -81,42 +95,17 @@ def _mark_option(words: list[str], references: list[list[str]], options: Sequenc
 
 def _mark_alternative(words: list[str], references: list[list[str]], question: str) -> Mark:
     """Mark a choice whose alternatives stand in the question: "the liver or the spleen?"."""
-    alternatives = _alternatives(question)
-
-    def named(tokens: list[str]) -> list[int]:
-        return [number for number, keys in enumerate(alternatives) if keys & set(stems(tokens))]
-
-    right = [named(reference) for reference in references]
-    if any(len(numbers) != 1 for numbers in right):
-        return UNSETTLED  # The reference is "both", or the question could not be taken apart.
-    said = named(words)
-    if len(said) != 1 or NEGATIONS & set(words):
+    keys, shared = alternatives(question)
+    wanted = [set(stems(reference)) - shared or set(stems(reference)) for reference in references]
+    right = [key for key in keys if any(key & stems_ for stems_ in wanted)]
+    if len(right) != 1:
+        return UNSETTLED  # The question could not be taken apart, or lacks its own answer.
+    said = set(stems(words))
+    named = [key for key in keys if key & said]
+    if len(named) != 1 or NEGATIONS.intersection(words).difference(*references):
         return UNREADABLE
-    # "Right kidney" does not name the alternative "left kidney".
     sides = [SIDES & set(tokens) for tokens in (words, *references)]
-    other_side = all(sides) and sides[0] not in sides[1:]
-    return Mark(float(said in right and not other_side))
-
-
-def _alternatives(question: str) -> list[set[str]]:
-    """For each alternative that a question offers, the stems that tell it from the others."""
-    before, found, after = question.lower().rpartition(" or ")
-    if not found:
-        return []
-    parts = [part for part in re.split("[,:?]| or ", before) if part.strip()]
-    # Listed alternatives run back to the last part that is still the question itself.
-    asking = max((n for n, part in enumerate(parts) if QUESTION_WORD.search(part)), default=-1)
-    listed = parts[asking + 1 :]
-    phrases = [_content(part) for part in [*(listed or parts[-1:]), after]]
-    keys = [
-        [word for word in phrase if sum(word in other for other in phrases) == 1]
-        for phrase in phrases
-    ]
-    # Where an alternative runs into the rest of the sentence, only its word beside "or" is sure.
-    if not listed:
-        keys = [keys[0][-1:], keys[-1][:1]]
-    return [set(key) for key in keys]
-
-
-def _content(text: str) -> list[str]:
-    return stems([word for word in standard_tokens(text) if word not in STOP_WORDS])
+    if named != right or (all(sides) and sides[0] not in sides[1:]):
+        return Mark(0.0)
+    # "Bowel" and "large bowel" each share a word with "small bowel"; a rule cannot tell which.
+    return Mark(1.0) if any(stems_ <= said for stems_ in wanted) else UNSETTLED

@@ -36,7 +36,7 @@ def score_on_demand(
     for run, cases in zip(runs, marked, strict=True):
         judged = encoded = None
         if judging and model:
-            path = _cached(run, protocol, judge_signature(judging)).with_suffix(".jsonl")
+            path = _cached(run, protocol, judging.model.source).with_suffix(".jsonl")
             labels = Labels("judge", run.data.source, run.condition)
             verdicts = judge(model, cases, path, labels, known)
             known += verdicts

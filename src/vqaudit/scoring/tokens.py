@@ -17,8 +17,11 @@ NUMBER_WORDS = {
 # Negations and directions are not here: they change a medical answer.
 STOP_WORDS = ARTICLES | {"and", "are", "at", "in", "is", "it", "of", "on", "there", "this", "to"}
 HAN = "\u4e00-\u9fff"
-# A signed or decimal number, one Chinese character, a run of letters or digits, or a comparison.
-WORD = re.compile(rf"(?:(?<![\w-])-)?(?:\d*\.)?\d+|[{HAN}]|[^\W_{HAN}]+|[<>+]")
+# A signed or decimal number, one Chinese character, a run of letters or digits, or a sign
+# that changes the meaning, as in "<5", "1/2" and "HER2-".
+WORD = re.compile(
+    rf"(?:(?<![\w-])-)?(?:\d*\.)?\d+|[{HAN}]|[^\W_{HAN}]+|[<>≤≥+]|(?<=\d)/(?=\d)|(?<=\w)-$"
+)
 THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
@@ -30,7 +33,9 @@ def plain_tokens(text: str) -> list[str]:
 
 def standard_tokens(text: str) -> list[str]:
     """Fold case, punctuation, articles and the spelling of numbers."""
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("xray", "x ray")
+    folded = (
+        unicodedata.normalize("NFKC", text).casefold().replace("xray", "x ray").replace("−", "-")
+    )
     words = [_as_number(word) for word in WORD.findall(THOUSANDS.sub("", folded))]
     # A last "a" is a name, as in "vitamin A".
     return [word for word in words[:-1] if word not in ARTICLES] + words[-1:]
