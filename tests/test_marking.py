@@ -138,6 +138,9 @@ def test_yes_no_numbers_and_open_answers(reference, reply, expected):
         ("Is it a T1 type, T2 type, or STIR image?", "STIR", "STIR type", "right"),
         ("Is it a T1 type, T2 type, or STIR image?", "STIR", "T1", "wrong"),
         ("Is it a T1 type, T2 type, or STIR image?", "STIR", "The image is an MRI", "unreadable"),
+        ("Is it in the left or right ulna?", "Left ulna", "Left.", "right"),
+        ("Is it in the left or right ulna?", "Left", "The left ulna", "right"),
+        ("Is it in the left or right ulna?", "Left ulna", "Right ulna", "wrong"),
         ("Which side?", "left", "on the left", "unsettled"),
     ],
 )

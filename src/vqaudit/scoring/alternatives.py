@@ -26,9 +26,12 @@ def alternatives(question: str) -> tuple[list[set[str]], set[str]]:
     phrases = [*map(_content, parts[start if runs_on else start + 1 :]), last]
     counts = Counter(stem for phrase in phrases for stem in set(phrase))
     keys = [[stem for stem in phrase if counts[stem] == 1] for phrase in phrases]
+    shared = {stem for stem, count in counts.items() if count > 1}
     if runs_on:
-        keys[0] = keys[0][-1:]
-    return [set(key) for key in keys], {stem for stem, count in counts.items() if count > 1}
+        # In "Is it in the left or right kidney?", only the words beside "or" differ.
+        shared.update(keys[-1][1:])
+        keys[0], keys[-1] = keys[0][-1:], keys[-1][:1]
+    return [set(key) for key in keys], shared
 
 
 def _content(text: str) -> list[str]:
