@@ -1,6 +1,6 @@
 """Measure how far rounding moves log-probabilities, from which `verify --rerun` has its margins.
 
-`python benchmarks/rounding.py` replays SmolVLM-256M's pinned replies to some embedded images under
+`python benchmarks/rounding.py` replays SmolVLM-256M's pinned replies to three embedded images under
 other arithmetic. A token can overtake another only by the sum of their two shifts, so a margin
 should be at least twice the largest shift.
 """
@@ -19,7 +19,7 @@ from vqaudit.params import load_params
 from vqaudit.study.stages import requests_of
 
 RUN = RunName("smolvlm-256m", "embedded", "direct")
-EVERY_NTH_ITEM = 5
+IMAGES = ("CT_small.dcm", "examples_overlay.dcm", "RG1_J2KI.dcm")
 OLD_PROCESSOR = {"ATEN_CPU_CAPABILITY": "default", "MKL_CBWR": "COMPATIBLE", "OMP_NUM_THREADS": "1"}
 # Name: precision, whether on the fast path, and the environment.
 VARIANTS = {
@@ -37,7 +37,8 @@ def replay(precision: str, fast: bool, environment: dict[str, str]) -> list[floa
     model = open_model(params.models[RUN.model].model_copy(update={"precision": precision}))
     model.fast = fast
     pinned = {answer.id: answer.token_ids for answer in read_answers(RUN.answers)}
-    requests = requests_of(params, RUN, load_catalogued(RUN.data))[::EVERY_NTH_ITEM]
+    requests = requests_of(params, RUN, load_catalogued(RUN.data))
+    requests = [request for request in requests if request.media[0].name in IMAGES]
     traces = model.trace([replace(request, forced=pinned[request.id]) for request in requests])
     return [log_prob for trace in traces for log_prob in trace.log_probs]
 
