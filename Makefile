@@ -3,7 +3,7 @@ PYTHON ?= python3
 export DVC_NO_ANALYTICS := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
 ACTIVATED := PATH="$(CURDIR)/.venv/bin:$$PATH"
-PIP := .venv/bin/python -m pip install --quiet --no-deps --no-compile
+PIP := .venv/bin/python -m pip install --quiet --no-deps
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 MODEL_STAGES := check infer judge bertscore score
 
