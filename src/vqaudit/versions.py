@@ -10,4 +10,15 @@ PROMPTS = 1
 ENGINE = 1
 JUDGE = 1
 BERTSCORE = 1
-PROTOCOLS = {"standard": 1, "plain": 1, "vqa": 1}
+CONTROLS = 1
+OVERLAP = 1
+IMPORTS = 1
+SCORES = 1
+PROTOCOLS = {
+    "standard": 2,
+    "plain": 1,
+    "vqa": 1,
+    "reference-study": 1,
+    "medevalkit": 1,
+    "lmms-eval": 1,
+}

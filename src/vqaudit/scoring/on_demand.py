@@ -40,9 +40,8 @@ def score_on_demand(
             labels = Labels("judge", run.data.source, run.condition)
             verdicts = judge(model, cases, path, labels, known)
             known += verdicts
-            judged = Extra(
-                ratings(cases, verdicts, path), judge_signature(judging), judging.threshold
-            )
+            found = ratings(cases, verdicts, path)
+            judged = Extra(found, judge_signature(judging), dict.fromkeys(found, judging.threshold))
         if encoder:
             settings, path = ENCODERS[encoder], _cached(run, protocol, encoder).with_suffix(".csv")
             write_bertscores(cases, settings, path)

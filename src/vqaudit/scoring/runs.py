@@ -17,10 +17,11 @@ from vqaudit.scoring.tokens import standard_tokens
 
 @dataclass(frozen=True)
 class Response:
-    """A reply's raw text, and whether it hit the token limit."""
+    """A reply's raw text, whether it hit the token limit, and its confidence in a yes or no."""
 
     text: str
     truncated: bool = False
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,14 @@ def _read_ours(path: Path, data: DataSet | None) -> Run:
             f"{path}: the answer with id {some_of(changed)} was given to another question or "
             f"image than {data.source} now has. Check --data, or run the model again."
         )
-    responses = {a.id: Response(a.text, truncated=a.stop == "length") for a in answers}
+    responses = {
+        a.id: Response(
+            a.text,
+            truncated=a.stop == "length",
+            confidence=a.confidence if a.confidence_kind == "yes_no" else None,
+        )
+        for a in answers
+    }
     return Run(path, data, condition, responses)
 
 

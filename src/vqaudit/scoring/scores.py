@@ -11,6 +11,7 @@ import pandas as pd
 from vqaudit.errors import InputError
 from vqaudit.files import write_atomically, write_json
 from vqaudit.scoring.cases import Case
+from vqaudit.scoring.codes import answer_code, wording_code
 from vqaudit.scoring.overlap import sentence_bleu, token_f1
 from vqaudit.scoring.protocols import Protocol
 from vqaudit.scoring.runs import Run
@@ -31,6 +32,7 @@ METRICS = {
     "judge_accuracy": "Judge accuracy",
 }
 FLAGS = ("missing", "truncated", "unreadable", "unsettled")
+MEASURES = ("judge_rating", "confidence")
 CLOSED_KINDS = ("yes/no", "choice")
 TAG_PREFIX = "tag_"
 
@@ -41,7 +43,7 @@ class Extra:
 
     values: Mapping[str, float]
     signature: str
-    threshold: float = math.nan
+    pass_marks: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -76,22 +78,27 @@ def score_run(
     found = {}
     for case in cases:
         row = found[case.item.id] = _rule_scores(case)
+        row["answer_code"] = answer_code(case.item.id, case.answer_words)
+        if (confidence := run.responses[case.item.id].confidence) is not None:
+            row["confidence"] = confidence
         if has_crowd:
             row["vqa_accuracy"] = vqa_accuracy(case.answer, case.item.references)
         if bertscores:
             row["bertscore"] = bertscores.values[case.item.id]
         if ratings:
             rating = row["judge_rating"] = ratings.values.get(case.item.id, math.nan)
-            verdict = math.nan if math.isnan(rating) else float(rating >= ratings.threshold)
+            unjudged = math.isnan(rating)
+            verdict = math.nan if unjudged else float(rating >= ratings.pass_marks[case.item.id])
             row["judge_accuracy"] = case.mark.credit if case.mark.settled else verdict
     unanswered = dict.fromkeys(FLAGS, 0) | {"missing": 1}
     rows = pd.DataFrame(
         {"id": item.id, "cluster": item.cluster, "kind": item.kind}
+        | {"wording": wording_code(item.question.text)}
         | found.get(item.id, unanswered)
         | {TAG_PREFIX + name: value for name, value in item.tags.items()}
         for item in run.data.items
     )
-    order = ["id", "cluster", "kind", *FLAGS, *METRICS, "judge_rating"]
+    order = ["id", "cluster", "wording", "kind", *FLAGS, *METRICS, *MEASURES, "answer_code"]
     columns = [name for name in order if name in rows]
     signature = {
         "data": f"{run.data.source}@{run.data.hash[:8]}",
@@ -102,7 +109,7 @@ def score_run(
     return Scores(str(run.path), rows[columns + [n for n in rows if n not in order]], signature)
 
 
-def _rule_scores(case: Case) -> dict[str, float]:
+def _rule_scores(case: Case) -> dict[str, float | str]:
     words, references = case.answer_words, case.accepted_words
     subset = "closed_accuracy" if case.item.kind in CLOSED_KINDS else "open_accuracy"
     return {
@@ -137,8 +144,10 @@ def read_scores(path: Path, name: str) -> Scores:
         if header["format"] != FORMAT:
             raise InputError(f"{path}: is in format {header['format']}. Upgrade vqaudit.")
         rows = pd.read_csv(path, dtype=str, keep_default_na=False)
-        for column in (*FLAGS, *(name for name in (*METRICS, "judge_rating") if name in rows)):
-            rows[column] = pd.to_numeric(rows[column])
+        for column in rows:
+            # A metric under another protocol is written as in `accuracy:plain`.
+            if str(column).partition(":")[0] in (*FLAGS, *METRICS, *MEASURES):
+                rows[column] = pd.to_numeric(rows[column])
         return Scores(name, rows, header["signature"])
     except (OSError, ValueError, KeyError) as error:
         raise InputError(f"{path}: unreadable ({error}). Run `dvc repro`.") from None
