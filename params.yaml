@@ -31,6 +31,26 @@ data:
 conditions:
   direct: {prompt: direct}
 
+# What every model scores without the right image. VQA-RAD has no modality tag, so organ stands in.
+controls:
+  data:
+    slake: {images: all}
+    vqa-rad: {images: 64}
+  conditions:
+    no-image: {prompt: direct, image: none}
+    swapped: {prompt: direct, image: swapped}
+    swapped-alike: {prompt: direct, image: swapped, within: [modality, organ]}
+
+# BLIP takes no instruction, so a prompt cannot change its reply.
+prompts:
+  models: [smolvlm-256m, smolvlm-500m]
+  data:
+    slake: {images: 16}
+  conditions:
+    minimal: {prompt: minimal}
+    reason: {prompt: reason}
+    structured: {prompt: structured}
+
 protocol: standard
 
 judge:

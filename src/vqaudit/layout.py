@@ -4,10 +4,14 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from vqaudit.params import Params
+from vqaudit.params import BASELINES, IMPORTED, LOOKUP, Params, Subset
 
 RESULTS = Path("results")
 STATISTICS = RESULTS / "statistics.json"
+ANALYSES = RESULTS / "analysis"
+SIMULATION = RESULTS / "simulation.json"
+EXTRACTION = RESULTS / "extraction.json"
+JUDGE = RESULTS / "judge"
 
 
 class RunName(NamedTuple):
@@ -46,6 +50,42 @@ def data_check(data: str) -> Path:
     return RESULTS / "data" / f"{data}.json"
 
 
+def overlap_audit(data: str) -> Path:
+    """What a data set's training splits hold of it."""
+    return RESULTS / "overlap" / f"{data}.json"
+
+
+def main_runs(params: Params) -> list[RunName]:
+    """Every model on every data set under every main condition."""
+    return [RunName(*names) for names in product(params.models, params.data, params.conditions)]
+
+
+def imported_runs(params: Params) -> dict[RunName, str]:
+    """Other people's runs, each with its key in `params.yaml`."""
+    runs = params.imported.runs
+    return {RunName(run.model, run.data, IMPORTED): key for key, run in runs.items()}
+
+
+def side_runs(params: Params) -> dict[RunName, Subset]:
+    """The runs of the controls and of the prompt study, each with the images that it covers."""
+    studies = [(params.models, params.controls), (params.prompts.models, params.prompts)]
+    return {
+        RunName(model, data, condition): study.data[data]
+        for models, study in studies
+        for model, data, condition in product(models, study.data, study.conditions)
+    }
+
+
+def baseline_runs(params: Params) -> list[RunName]:
+    """The lookups of training answers, on each data set that has controls."""
+    return [RunName(*names, LOOKUP) for names in product(BASELINES, params.controls.data)]
+
+
+def judged_runs(params: Params) -> list[RunName]:
+    """The runs that get every metric and protocol."""
+    return [*main_runs(params), *imported_runs(params)]
+
+
 def run_names(params: Params) -> list[RunName]:
     """Every run of the study."""
-    return [RunName(*names) for names in product(params.models, params.data, params.conditions)]
+    return [*judged_runs(params), *side_runs(params), *baseline_runs(params)]

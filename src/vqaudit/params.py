@@ -1,6 +1,8 @@
 """The study's settings: `params.yaml`, validated."""
 
 import re
+from collections import Counter
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -24,6 +26,10 @@ PARAMS_FILE = Path("params.yaml")
 # Names become folders, shell words and DVC parameter paths, in which a dot means nesting.
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 Precision = Literal["float32", "bfloat16", "float16"]
+Reading = Literal["logits", "generated"]
+BASELINES = {"commonest": "Commonest answer", "commonest-by-wording": "Commonest by wording"}
+# Stand-ins for a condition, in the paths of runs that had none of ours.
+IMPORTED, LOOKUP = "imported", "lookup"
 # The metrics that every item of every data set has.
 StudyMetric = Literal[
     "accuracy", "exact_match", "token_f1", "normalised_f1", "bleu", "bertscore", "judge_accuracy"
@@ -59,18 +65,79 @@ class DataSettings(Settings):
 
 
 class ConditionSettings(Settings):
-    """A built-in prompt, with whatever the study changes about it."""
+    """A built-in prompt, whatever the study changes about it, and the image that is shown.
 
-    prompt: Literal["direct", "reason"]
+    Swapped images keep the value of the first tag in `within` that the data set has.
+    """
+
+    prompt: Literal["direct", "minimal", "reason", "structured"]
     instruction: str | None = None
     max_new_tokens: int | None = Field(default=None, gt=0)
+    image: Literal["own", "none", "swapped"] = "own"
+    within: tuple[str, ...] = ()
+    seed: int = Field(default=0, ge=0)
+
+    @property
+    def with_own_image(self) -> "ConditionSettings":
+        """The condition for which this one is a control."""
+        return self.model_copy(update={"image": "own", "within": (), "seed": 0})
+
+    @model_validator(mode="after")
+    def _only_swaps_are_tuned(self) -> Self:
+        if self.image != "swapped" and (self.within or self.seed):
+            raise ValueError("`within` and `seed` need `image: swapped`")
+        return self
+
+
+class Subset(Settings):
+    """A seeded choice of a data set's images, with all their questions."""
+
+    images: Annotated[int, Field(gt=1)] | Literal["all"]
+    seed: int = Field(default=0, ge=0)
+
+
+class SideStudy(Settings):
+    """More conditions on some of the study's data sets, marked by rules alone."""
+
+    data: dict[Name, Subset] = {}
+    conditions: dict[Name, ConditionSettings] = {}
+
+
+class PromptStudy(SideStudy):
+    """Other prompts, for the models that follow instructions."""
+
+    models: tuple[Name, ...] = ()
+
+
+class ImportedModel(Settings):
+    """A model that someone else ran."""
+
+    label: str
+    credit: str
+    trained_on: tuple[Name, ...] = ()
+
+
+class ImportedRun(Settings):
+    """A file of answers: a path, or a name in the catalogue's list of predictions."""
+
+    model: Name
+    data: Name
+    file: str
+
+
+class Imports(Settings):
+    """Other people's runs, made under their own prompts."""
+
+    models: dict[Name, ImportedModel] = {}
+    runs: dict[Name, ImportedRun] = {}
 
 
 class JudgeSettings(Settings):
-    """The judge, and the expected rating at which an answer passes."""
+    """The judge, how its rating is read, and the rating at which an answer passes."""
 
     model: ModelSettings
-    threshold: float = Field(default=4.0, gt=1, le=5)
+    reading: Reading = "logits"
+    threshold: Annotated[float, Field(gt=1, le=5)] | Literal["fitted"] = 4.0
 
 
 class BertScoreSettings(Checkpoint):
@@ -121,6 +188,9 @@ class Params(Settings):
     models: dict[Name, ModelSettings] = Field(min_length=1)
     data: dict[Name, DataSettings] = Field(min_length=1)
     conditions: dict[Name, ConditionSettings] = Field(min_length=1)
+    controls: SideStudy = SideStudy()
+    prompts: PromptStudy = PromptStudy()
+    imported: Imports = Imports()
     protocol: str
     judge: JudgeSettings
     bertscore: BertScoreSettings
@@ -132,6 +202,16 @@ class Params(Settings):
         """Tells whether results were made under these settings."""
         return digest(self.model_dump(exclude={"rerun"}, exclude_defaults=True))
 
+    @property
+    def all_conditions(self) -> dict[str, ConditionSettings]:
+        """The conditions of the main study and of the side studies."""
+        return self.conditions | self.controls.conditions | self.prompts.conditions
+
+    def controlled_by(self, control: str) -> str | None:
+        """The main condition that differs from a control in the image alone."""
+        wanted = self.controls.conditions[control].with_own_image
+        return min((name for name, main in self.conditions.items() if main == wanted), default=None)
+
     @field_validator("protocol")
     @classmethod
     def _protocol_exists(cls, name: str) -> str:
@@ -141,18 +221,44 @@ class Params(Settings):
 
     @model_validator(mode="after")
     def _references_resolve(self) -> Self:
-        lists = {"rerun.data": self.rerun.data} | {
-            f"statistics.families.{name}.data": family.data
-            for name, family in self.statistics.families.items()
-        }
-        unknown = [f"rerun.models: {name}" for name in self.rerun.models if name not in self.models]
-        for place, names in lists.items():
-            unknown += [f"{place}: {name}" for name in names if name not in self.data]
+        runs, families = self.imported.runs.values(), self.statistics.families
+        uses: list[tuple[str, Iterable[str], Container[str]]] = [
+            ("rerun.models", self.rerun.models, self.models),
+            ("rerun.data", self.rerun.data, self.data),
+            ("controls.data", self.controls.data, self.data),
+            ("prompts.models", self.prompts.models, self.models),
+            ("prompts.data", self.prompts.data, self.data),
+            ("imported.runs", [run.model for run in runs], self.imported.models),
+            ("imported.runs", [run.data for run in runs], self.data),
+            *((f"statistics.families.{n}.data", f.data, self.data) for n, f in families.items()),
+        ]
+        unknown = [
+            f"{place}: {n}" for place, names, known in uses for n in names if n not in known
+        ]
         if unknown:
             raise ValueError(f"{', '.join(unknown)} is not in the study")
+        for name, control in self.controls.conditions.items():
+            if control.image == "own" or self.controlled_by(name) is None:
+                raise ValueError(
+                    f"controls.conditions.{name}: must differ from one of `conditions` "
+                    "in `image` alone"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
         labels = [model.label or name for name, model in self.models.items()]
-        if len(set(labels)) < len(labels):
-            raise ValueError("two models have the same label")
+        side = [*self.controls.conditions, *self.prompts.conditions]
+        groups = {
+            "label": labels + [model.label for model in self.imported.models.values()],
+            "model name": [*self.models, *self.imported.models, *BASELINES],
+            "condition name": [*self.conditions, *side, IMPORTED, LOOKUP],
+            "name of a data set or imported run": [*self.data, *self.imported.runs],
+            "imported run": [f"{run.model}/{run.data}" for run in self.imported.runs.values()],
+        }
+        for what, names in groups.items():
+            if repeated := [name for name, count in Counter(names).items() if count > 1]:
+                raise ValueError(f"the {what} {repeated[0]} is already taken")
         return self
 
 

@@ -30,9 +30,19 @@ class Prompt:
 
 PROMPTS = {
     "direct": Prompt("Answer in as few words as possible.", max_new_tokens=20),
+    "minimal": Prompt("", max_new_tokens=50),
     "reason": Prompt(
         "First say what in the image bears on the question. "
         'Then write "Answer:" on a new line, followed by a word or a short phrase.',
+        max_new_tokens=200,
+        marker="Answer:",
+    ),
+    "structured": Prompt(
+        "Work through four numbered lines.\n"
+        "1. Modality: the kind of image.\n"
+        "2. Anatomy: the part that it shows.\n"
+        "3. Finding: one thing that bears on the question.\n"
+        "4. Answer: a word or a short phrase.",
         max_new_tokens=200,
         marker="Answer:",
     ),
@@ -41,5 +51,5 @@ PROMPTS = {
 
 def prompt_for(settings: ConditionSettings) -> Prompt:
     """A built-in prompt with a study's changes applied."""
-    changes = settings.model_dump(exclude={"prompt"}, exclude_none=True)
+    changes = settings.model_dump(include={"instruction", "max_new_tokens"}, exclude_none=True)
     return replace(PROMPTS[settings.prompt], **changes)

@@ -9,7 +9,7 @@ from pathlib import Path
 from vqaudit.data.coco import read_ok_vqa, read_vqav2
 from vqaudit.data.embedded import read_embedded
 from vqaudit.data.radiology import read_slake, read_vqa_rad
-from vqaudit.data.sampling import stratified_sample
+from vqaudit.data.sampling import cluster_sample, stratified_sample
 from vqaudit.errors import InputError
 from vqaudit.files import digest
 from vqaudit.records import File, Item
@@ -54,7 +54,8 @@ CATALOGUE = {
     ),
 }
 SOURCE = re.compile(
-    r"(?P<name>[\w-]+)(?::(?P<split>[\w-]+))?(?:,n=(?P<n>\d+)(?:,seed=(?P<seed>\d+))?)?"
+    r"(?P<name>[\w-]+)(?::(?P<split>[\w-]+))?"
+    r"(?:,(?P<unit>n|images)=(?P<n>\d+)(?:,seed=(?P<seed>\d+))?)?"
 )
 
 
@@ -71,6 +72,14 @@ class DataSet:
     def media(self) -> list[File]:
         """Each distinct media file."""
         return list(dict.fromkeys(file for item in self.items for file in item.question.media))
+
+    def of_images(self, count: int, seed: int) -> "DataSet":
+        """A seeded sample of the images, each with all its questions."""
+        items = cluster_sample(self.items, count, seed)
+        if len(items) == len(self.items):
+            return self
+        source = f"{self.source},images={count},seed={seed}"
+        return DataSet(source, f"{self.title} ({count:,} images)", items, self.table)
 
     @cached_property
     def hash(self) -> str:
@@ -91,13 +100,22 @@ def catalogue_name(source: str) -> str:
     return re.split("[:,]", source)[0]
 
 
+def training_sources(source: str) -> list[str]:
+    """A data set's training splits, with the one in its own language first."""
+    name, _, split = source.partition(",")[0].partition(":")
+    splits = CATALOGUE[name].splits if name in CATALOGUE else ()
+    training = [other for other in splits if other.startswith("train") and other != split]
+    training.sort(key=lambda other: other.partition("-")[2] != split.partition("-")[2])
+    return [f"{name}:{other}" for other in training]
+
+
 def load_catalogued(source: str, *, download: bool = True) -> DataSet:
-    """Load `NAME[:SPLIT][,n=N[,seed=S]]`. Images are fetched later, by whatever needs them."""
+    """Load `NAME[:SPLIT][,n=N|,images=N[,seed=S]]`. Images are fetched by what needs them."""
     parts = SOURCE.fullmatch(source)
     if not parts or parts["name"] not in CATALOGUE:
         raise InputError(
-            f"{source}: not a data set. Write NAME[:SPLIT][,n=N[,seed=S]], where NAME is one of "
-            f"{', '.join(CATALOGUE)}."
+            f"{source}: not a data set. Write NAME[:SPLIT][,n=N|,images=N[,seed=S]], where NAME "
+            f"is one of {', '.join(CATALOGUE)}."
         )
     entry = CATALOGUE[parts["name"]]
     split = parts["split"] or entry.splits[0]
@@ -109,6 +127,8 @@ def load_catalogued(source: str, *, download: bool = True) -> DataSet:
     if parts["n"] is None:
         return DataSet(name, title, items)
     size, seed = int(parts["n"]), int(parts["seed"] or 0)
+    if parts["unit"] == "images" and size:
+        return DataSet(name, title, items).of_images(size, seed)
     if not 0 < size <= len(items):
         raise InputError(f"{source}: {name} has {len(items):,} items. Choose n from 1 to that.")
     sample = stratified_sample(items, size, seed)

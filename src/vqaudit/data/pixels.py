@@ -34,6 +34,11 @@ def load_image(path: Path) -> Image.Image:
         raise InputError(f"{path}: unreadable ({cause}). Replace or convert it.") from None
 
 
+def pixel_hash(image: Image.Image) -> str:
+    """The SHA-256 of a decoded image."""
+    return hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()
+
+
 def pixel_hashes(files: Iterable[File]) -> dict[File, str]:
     """Fetch, decode and hash each distinct image. All faults are reported together."""
     distinct = list(dict.fromkeys(files))
@@ -45,7 +50,7 @@ def pixel_hashes(files: Iterable[File]) -> dict[File, str]:
         except InputError as error:
             faults.append(str(error))
             continue
-        hashes[file] = hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()
+        hashes[file] = pixel_hash(image)
     if faults:
         heading = f"{len(faults):,} of {len(distinct):,} images cannot be used:"
         raise InputError("\n  ".join([heading, *faults[:MOST_FAULTS_LISTED]]))

@@ -24,3 +24,10 @@ def stratified_sample(items: Sequence[Item], size: int, seed: int) -> list[Item]
         ids.sort(key=lambda id_: digest([seed, id_]))
         chosen.update(ids[: shares[kind][0] + (kind in rounded_up)])
     return [item for item in items if item.id in chosen]
+
+
+def cluster_sample(items: Sequence[Item], size: int, seed: int) -> list[Item]:
+    """Draw whole clusters. A larger sample with the same seed holds the smaller one."""
+    clusters = sorted({item.cluster for item in items}, key=lambda name: digest([seed, name]))
+    chosen = set(clusters[:size])
+    return [item for item in items if item.cluster in chosen]

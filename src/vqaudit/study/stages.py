@@ -1,14 +1,14 @@
 """What each stage of `dvc.yaml` does."""
 
 from vqaudit.analysis.study import study_statistics
-from vqaudit.conditions.prompts import prompt_for
+from vqaudit.conditions.condition import requests_under
 from vqaudit.data.catalogue import DataSet
 from vqaudit.data.check import describe
 from vqaudit.engine.model import open_model
 from vqaudit.engine.runner import Labels, run
 from vqaudit.engine.store import read_answers
 from vqaudit.files import write_json
-from vqaudit.layout import STATISTICS, RunName, data_check, run_names
+from vqaudit.layout import STATISTICS, RunName, data_check, run_names, side_runs
 from vqaudit.params import Params
 from vqaudit.progress import notice
 from vqaudit.records import Request
@@ -34,11 +34,11 @@ def check_stage(params: Params, data: str) -> None:
 
 def infer_stage(params: Params, name: RunName) -> None:
     """Have a model answer a data set."""
-    data = load_pinned(params, name.data)
+    data = items_of(params, name, load_pinned(params, name.data))
+    model = open_model(params.models[name.model])
+    model.keeps_features = name.data in params.controls.data | params.prompts.data
     labels = Labels(name.model, data.source, name.condition)
-    run(
-        open_model(params.models[name.model]), requests_of(params, name, data), name.answers, labels
-    )
+    run(model, requests_of(params, name, data), name.answers, labels)
 
 
 def judge_stage(params: Params, name: RunName) -> None:
@@ -68,8 +68,14 @@ def statistics_stage(params: Params) -> None:
 
 def requests_of(params: Params, name: RunName, data: DataSet) -> list[Request]:
     """What a run's model is asked."""
-    prompt = prompt_for(params.conditions[name.condition])
-    return [prompt.request(item.id, item.question) for item in data.items]
+    return requests_under(params.all_conditions[name.condition], data)
+
+
+def items_of(params: Params, name: RunName, data: DataSet) -> DataSet:
+    """The part of a data set that a run covers."""
+    subset = side_runs(params).get(name)
+    whole = subset is None or subset.images == "all"
+    return data if whole else data.of_images(subset.images, subset.seed)
 
 
 def scores_of(params: Params, name: RunName, data: DataSet) -> Scores:

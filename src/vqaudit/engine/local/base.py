@@ -2,13 +2,15 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import torch
 import transformers
+from PIL.Image import Image
 
+from vqaudit.engine.local.features import kept_features
 from vqaudit.engine.local.loading import Located
 from vqaudit.engine.local.trace import Trace, Vocabulary
 from vqaudit.engine.runner import BATCH_REQUESTS
@@ -21,6 +23,7 @@ class LocalModel(ABC):
 
     Attributes:
         fast: Whether to take the fast path. Tests and benchmarks turn it off.
+        keeps_features: Whether the fast path stores encoded images in the cache folder.
         plain_batch_size: Requests in one call of `generate` on the plain path.
     """
 
@@ -31,6 +34,7 @@ class LocalModel(ABC):
         self.processor = checkpoint.load(transformers.AutoProcessor)
         self.tokenizer = getattr(self.processor, "tokenizer", self.processor)
         self.fast = True
+        self.keeps_features = False
         self.plain_batch_size = 1
         special = [t.content for t in self.tokenizer.added_tokens_decoder.values() if t.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
@@ -77,6 +81,13 @@ class LocalModel(ABC):
                 for start in range(0, len(traces), self.plain_batch_size):
                     self._decode_plain(traces[start : start + self.plain_batch_size])
         return traces
+
+    def _features(
+        self, image: Image, encode: Callable[[Image], dict[str, torch.Tensor]]
+    ) -> dict[str, torch.Tensor]:
+        if not self.keeps_features:
+            return encode(image)
+        return kept_features(image, encode, self.identity, self.network.device)
 
     def _as_text(self, text: str) -> str:
         """Break up special tokens, so that a question cannot add an image or close its turn."""

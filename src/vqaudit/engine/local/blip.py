@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from PIL import Image
 from transformers import BlipForQuestionAnswering
 
 from vqaudit.data.pixels import load_image
@@ -16,13 +17,16 @@ from vqaudit.records import File, Request
 
 
 class BlipModel(LocalModel):
-    """BLIP was not trained to follow instructions, so it is given none."""
+    """BLIP was not trained to follow instructions, so it is given none.
 
-    _latest_image: tuple[File, torch.Tensor] | None = None
+    It cannot run without an image either, so it gets a plain grey one where there is none.
+    """
+
+    _latest_image: tuple[tuple[File, ...], torch.Tensor] | None = None
 
     def render(self, request: Request) -> str:
         """The question alone."""
-        if len(request.turns) != 1 or len(request.media) != 1:
+        if len(request.turns) != 1 or len(request.media) > 1:
             raise InputError(
                 f"{self.settings.source}: takes one question about one image, and item "
                 f"{request.id} has {len(request.media)} images. Choose a chat model."
@@ -45,18 +49,18 @@ class BlipModel(LocalModel):
     def _decode_plain(self, traces: Sequence[Trace]) -> None:
         # One at a time: in a batch, BLIP's own `generate` lets the decoder attend to padding.
         for trace in traces:
-            pixels = self._pixels(trace.request.media[0])
+            pixels = self._pixels(_picture(trace.request.media))
             generate_into([trace], self.network.generate, pixel_values=pixels, **self._ids([trace]))
 
     def _decode_shared(self, traces: Sequence[Trace]) -> None:
-        by_image: dict[File, list[Trace]] = defaultdict(list)
+        by_image: dict[tuple[File, ...], list[Trace]] = defaultdict(list)
         for trace in traces:
-            by_image[trace.request.media[0]].append(trace)
+            by_image[trace.request.media].append(trace)
         by_length: dict[int, list[tuple[Trace, torch.Tensor]]] = defaultdict(list)
-        for file, group in by_image.items():
+        for media, group in by_image.items():
             inputs = self._ids(group)
             # The image is a batch of one that broadcasts, so its keys are projected once too.
-            states = self.network.text_encoder(**inputs, encoder_hidden_states=self._encode(file))
+            states = self.network.text_encoder(**inputs, encoder_hidden_states=self._encode(media))
             lengths = inputs["attention_mask"].sum(1).tolist()
             for trace, row, length in zip(group, states[0], lengths, strict=True):
                 by_length[length].append((trace, row[:length]))
@@ -72,13 +76,16 @@ class BlipModel(LocalModel):
                 pad_token_id=self.config.text_config.pad_token_id,
             )
 
-    def _encode(self, file: File) -> torch.Tensor:
-        if self._latest_image is None or self._latest_image[0] != file:
-            self._latest_image = (file, self.network.vision_model(self._pixels(file))[0])
+    def _encode(self, media: tuple[File, ...]) -> torch.Tensor:
+        if self._latest_image is None or self._latest_image[0] != media:
+            self._latest_image = (media, self._features(_picture(media), self._see)["patches"])
         return self._latest_image[1]
 
-    def _pixels(self, file: File) -> Any:
-        inputs = self.processor.image_processor(load_image(file.path), return_tensors="pt")
+    def _see(self, image: Image.Image) -> dict[str, torch.Tensor]:
+        return {"patches": self.network.vision_model(self._pixels(image))[0]}
+
+    def _pixels(self, image: Image.Image) -> Any:
+        inputs = self.processor.image_processor(image, return_tensors="pt")
         return inputs["pixel_values"].to(self.network.device, self.network.dtype)
 
     def _ids(self, traces: Sequence[Trace]) -> Any:
@@ -88,3 +95,7 @@ class BlipModel(LocalModel):
             return_token_type_ids=False,
             return_tensors="pt",
         ).to(self.network.device)
+
+
+def _picture(media: tuple[File, ...]) -> Image.Image:
+    return load_image(media[0].path) if media else Image.new("RGB", (64, 64), "grey")

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
+from PIL.Image import Image
 from transformers import AutoModelForCausalLM, AutoModelForImageTextToText, GenerationConfig
 
 from vqaudit.data.pixels import load_image
@@ -119,21 +120,25 @@ class ChatModel(LocalModel):
         self._tree.decode(prompts, traces, lambda tokens: self._embed(tokens, patches))
 
     def _encode(self, file: File) -> EncodedImage:
+        encoded = self._features(load_image(file.path), self._see)
+        tokens = [
+            (file, place) if token == self.config.image_token_id else token
+            for place, token in enumerate(encoded["ids"].tolist())
+        ]
+        names = [token for token in tokens if not isinstance(token, int)]
+        return EncodedImage(tokens, dict(zip(names, encoded["patches"], strict=True)))
+
+    def _see(self, image: Image) -> dict[str, torch.Tensor]:
         inputs = self.processor(
             text=self.processor.image_token,
-            images=[load_image(file.path)],
+            images=[image],
             add_special_tokens=False,
             return_tensors="pt",
         ).to(self.network.device)
         features = self.network.get_image_features(
             inputs["pixel_values"], inputs["pixel_attention_mask"], return_dict=True
         ).pooler_output[0]
-        tokens = [
-            (file, place) if token == self.config.image_token_id else token
-            for place, token in enumerate(inputs["input_ids"][0].tolist())
-        ]
-        names = [token for token in tokens if not isinstance(token, int)]
-        return EncodedImage(tokens, dict(zip(names, features, strict=True)))
+        return {"ids": inputs["input_ids"][0], "patches": features}
 
     def _tokens(self, request: Request) -> list[Token]:
         prompt = self.render(request)
