@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from vqaudit.params import Resampling
 from vqaudit.scoring.scores import FLAGS, Scores
@@ -31,16 +32,25 @@ def signature(fields: Mapping[str, str], resampling: Resampling) -> str:
     return "|".join(f"{key}:{value}" for key, value in fields.items())
 
 
+def estimate(values: ArrayLike, clusters: ArrayLike, resampling: Resampling) -> dict[str, Any]:
+    """The mean of per-item values between 0 and 1, with its 95% interval.
+
+    A NaN is an unknown value: it is left out of the mean, and `bounds` says where it could take it.
+    """
+    numbers = np.asarray(values, dtype=np.float64)
+    known = ~np.isnan(numbers)
+    sample = Clustered.of(numbers[known], np.asarray(clusters)[known])
+    low, high = bootstrap_interval(sample, resampling.draws, np.random.default_rng(resampling.seed))
+    result: dict[str, Any] = {"value": sample.mean, "low": low, "high": high, "n": int(known.sum())}
+    if sample.count < ENOUGH_CLUSTERS:
+        result["few_clusters"] = True
+    if unknown := int((~known).sum()):
+        # Over all items: with every unknown one wrong, and with every one right.
+        total = float(numbers[known].sum())
+        result["bounds"] = [total / len(numbers), (total + unknown) / len(numbers)]
+    return result
+
+
 def _estimate(scores: Scores, metric: str, resampling: Resampling) -> dict[str, Any]:
     rows = scores.rows_for(metric)
-    known = rows[rows[metric].notna()]
-    sample = Clustered.of(known[metric], known["cluster"])
-    low, high = bootstrap_interval(sample, resampling.draws, np.random.default_rng(resampling.seed))
-    estimate: dict[str, Any] = {"value": sample.mean, "low": low, "high": high, "n": len(known)}
-    if sample.count < ENOUGH_CLUSTERS:
-        estimate["few_clusters"] = True
-    if unknown := len(rows) - len(known):
-        # Over all items: with every unknown one wrong, and with every one right.
-        total = float(known[metric].sum())
-        estimate["bounds"] = [total / len(rows), (total + unknown) / len(rows)]
-    return estimate
+    return estimate(rows[metric], rows["cluster"], resampling)
