@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from vqaudit.cli import data, evaluate, run, study
+from vqaudit.cli import data, evaluate, overlap, run, study
 from vqaudit.errors import InputError
 from vqaudit.progress import notice
 
@@ -16,7 +16,7 @@ app = typer.Typer(
 )
 for command in (run.run, evaluate.score, evaluate.compare, study.verify):
     app.command()(command)
-for helper in (data.datasets, data.fetch, data.preview, study.pin):
+for helper in (data.datasets, data.fetch, data.preview, overlap.overlap, study.pin):
     app.command(rich_help_panel="Data")(helper)
 app.add_typer(study.stage, name="stage", hidden=True)
 

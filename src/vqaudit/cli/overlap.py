@@ -1,0 +1,75 @@
+"""`vqaudit overlap`."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import typer
+
+from vqaudit.cli.display import AsJson, print_json, say, show_table
+from vqaudit.errors import InputError
+
+IMAGE_ROWS = {
+    "seen": "Images found",
+    "identical": "  with the same pixels",
+    "near": "  as near copies",
+    "similar": "Other images, only similar",
+}
+
+
+def overlap(
+    data: Annotated[str, typer.Argument(help="The test set: a catalogue name or a table.")],
+    train: Annotated[
+        list[str] | None,
+        typer.Option(help="A training set; repeat for more. By default, the catalogue's."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find a test set's images and questions in training sets."""
+    from vqaudit.analysis.overlap import audit
+    from vqaudit.cli.names import data_named
+    from vqaudit.data.catalogue import training_sources
+    from vqaudit.params import params_here
+
+    params = params_here()
+    test = data_named(data, params)
+    sources = train or ([] if test.table else training_sources(test.source))
+    if not sources:
+        raise InputError(f"{data}: no training split is known for it. Name one with --train.")
+    result = audit(test, [data_named(source, params) for source in dict.fromkeys(sources)])
+    (print_json if as_json else _show)(result)
+
+
+def _show(result: Mapping[str, Any]) -> None:
+    from vqaudit.analysis.overlap import OVERLAPS
+
+    parts = list(result["training"])
+    if len(parts) > 1:
+        parts.append(result["all"] | {"source": "All"})
+    rows = [
+        [
+            title,
+            *(_count(part["images"][key], part["complete"] or key == "similar") for part in parts),
+        ]
+        for key, title in IMAGE_ROWS.items()
+    ] + [
+        [
+            title,
+            *(_count(part["items"][key], part["complete"] or "image" not in key) for part in parts),
+        ]
+        for key, title in OVERLAPS.items()
+    ]
+    say(f"{result['source']}: {result['items']:,} questions on {result['images']:,} images.")
+    show_table(["In training", *(part["source"] for part in parts)], rows)
+    if not result["all"]["complete"]:
+        unread = result["all"]["not_checked"]
+        say(
+            f"Not checked by pixels: {unread['test_images']:,} test and "
+            f"{unread['training_images']:,} training images that could not be read."
+        )
+    say("--json lists the questions' ids, and the pairs of near or similar images.")
+
+
+def _count(count: int | None, exact: bool) -> str:
+    if count is None:
+        return "not checked"
+    return f"{count:,}" if exact else f"at least {count:,}"
