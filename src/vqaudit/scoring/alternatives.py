@@ -7,6 +7,7 @@ from vqaudit.scoring.tokens import STOP_WORDS, standard_tokens, stems
 
 ASKS_WHICH = re.compile(r"\b(?:which|what|where|how)\b")
 ASKS_WHETHER = re.compile(r"\b(?:is|are|was|were|does|do)\b")
+UNTELLING = STOP_WORDS | {"just", "only"}
 REST_OF_SENTENCE = re.compile(r"\b(?:in|on|of|for|than|compared|relative|image|picture)\b")
 
 
@@ -35,4 +36,4 @@ def alternatives(question: str) -> tuple[list[set[str]], set[str]]:
 
 
 def _content(text: str) -> list[str]:
-    return stems([word for word in standard_tokens(text) if word not in STOP_WORDS])
+    return stems([word for word in standard_tokens(text) if word not in UNTELLING])

@@ -1,12 +1,14 @@
 """The `standard` protocol's rules for right and wrong."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from vqaudit.data.kinds import NUMBER, YES_OR_NO
 from vqaudit.records import Item
 from vqaudit.scoring.alternatives import alternatives
-from vqaudit.scoring.extraction import HEDGE
+from vqaudit.scoring.grammar import HEDGE
 from vqaudit.scoring.tokens import standard_tokens, stems
 
 NEGATIONS = {"no", "non", "not", "neither", "nor", "without"}
@@ -14,6 +16,11 @@ INEXACT = {"than", "least", "most", "over", "under", "hundred", "thousand", "<",
 SIDES = {"left", "right"}
 PRONOUNS = {"it", "there", "they", "this", "he", "she"}
 SIGHTINGS = {"seen", "visible", "present", "evidence", "sign"}
+CLASS_NOUNS = {"plane", "side", "scan", "image", "modality", "area", "region", "position"}
+ABBREVIATED = re.compile(r"([^()]+) \(([A-Z]+)\)(.*)")
+SEPARATOR = re.compile(r",(?!\d{3}\b)|[;&，、；和与及]|\band\b", re.IGNORECASE)
+CHINESE_NUMBER = re.compile(r"([一二三四五六七八九]?十)?([零一二两三四五六七八九])?[个只处条块根颗种张]?")
+CHINESE_DIGITS = {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,8 @@ def mark_standard(item: Item, answer: str, accepted: Sequence[str]) -> Mark:
         return _mark_option(words, references, item.question.options)
     if words in references:
         return Mark(1.0)
+    if any(_members(form) in map(_members, accepted) for form in _forms(answer)):
+        return Mark(1.0)
     if item.kind == "open":
         return UNSETTLED
     if HEDGE.search(answer):
@@ -58,6 +67,23 @@ def mark_standard(item: Item, answer: str, accepted: Sequence[str]) -> Mark:
     if item.kind == "number":
         return _mark_number(words, references)
     return _mark_alternative(words, references, item.question.text)
+
+
+def _forms(answer: str) -> list[str]:
+    """A term followed by its initials in brackets stands for either of them."""
+    term = ABBREVIATED.fullmatch(answer)
+    if not term or "".join(word[0] for word in term[1].split()).upper() != term[2]:
+        return [answer]
+    return [answer, term[1] + term[3], term[2] + term[3]]
+
+
+@lru_cache(maxsize=50_000)
+def _members(text: str) -> frozenset[tuple[str, ...]]:
+    """The members of a list, whose order does not count, without a last noun that adds nothing."""
+    members = [words for part in SEPARATOR.split(text) if (words := standard_tokens(part))] or [[text]]
+    return frozenset(
+        tuple(words[:-1] if words[1:] and words[-1] in CLASS_NOUNS else words) for words in members
+    )
 
 
 def _polarity(words: list[str], question: str) -> str | None:
@@ -75,6 +101,9 @@ def _polarity(words: list[str], question: str) -> str | None:
 
 
 def _mark_number(words: list[str], references: list[list[str]]) -> Mark:
+    if (chinese := CHINESE_NUMBER.fullmatch("".join(words))) and any(chinese.groups()):
+        tens = CHINESE_DIGITS.get(chinese[1][0], 1) if chinese[1] else 0
+        words = [str(10 * tens + CHINESE_DIGITS.get(chinese[2], 0))]
     numbers = {0.0} if words == ["none"] else {float(w) for w in words if NUMBER.fullmatch(w)}
     if len(numbers) != 1 or (NEGATIONS | INEXACT) & set(words):
         return UNREADABLE

@@ -14,6 +14,15 @@ NUMBER_WORDS = {
         fifteen sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
     )
 }
+TENS = {
+    word: 10 * number
+    for number, word in enumerate(
+        ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2
+    )
+}
+COMPOUND_NUMBER = re.compile(
+    rf"\b({'|'.join(TENS)})(?:[ -]({'|'.join(list(NUMBER_WORDS)[1:10])}))?\b"
+)
 # Negations and directions are not here: they change a medical answer.
 STOP_WORDS = ARTICLES | {"and", "are", "at", "in", "is", "it", "of", "on", "there", "this", "to"}
 HAN = "\u4e00-\u9fff"
@@ -36,6 +45,7 @@ def standard_tokens(text: str) -> list[str]:
     folded = (
         unicodedata.normalize("NFKC", text).casefold().replace("xray", "x ray").replace("−", "-")
     )
+    folded = COMPOUND_NUMBER.sub(_in_digits, folded)
     words = [_as_number(word) for word in WORD.findall(THOUSANDS.sub("", folded))]
     # A last "a" is a name, as in "vitamin A".
     return [word for word in words[:-1] if word not in ARTICLES] + words[-1:]
@@ -44,6 +54,10 @@ def standard_tokens(text: str) -> list[str]:
 def stems(words: list[str]) -> list[str]:
     """Porter stems, without stop words unless there is nothing else."""
     return [_stem(word) for word in [word for word in words if word not in STOP_WORDS] or words]
+
+
+def _in_digits(number: re.Match[str]) -> str:
+    return str(TENS[number[1]] + int(NUMBER_WORDS[number[2] or "zero"]))
 
 
 def _as_number(word: str) -> str:

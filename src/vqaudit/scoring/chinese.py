@@ -1,0 +1,42 @@
+"""Finding the answer in a Chinese sentence, which has no spaces to split at."""
+
+import re
+
+from vqaudit.scoring.tokens import HAN
+
+CHINESE = re.compile(f"[{HAN}]")
+POLAR = re.compile(r"吗|是否|能否|有无|(.)[不没]\1")
+OPENING = re.compile(r"^(?:根据|从|在|因此|所以|综上)[^，,]{0,20}[，,]")
+VERB = re.compile(r"位于|属于|显示[了的]?是?|包[含括]了?|(?<![还但])是|(?<![因作行])为|(?<!没)有")
+NEGATION = re.compile(r"[不没未无非]")
+ABNORMAL = re.compile(r"异常|病变")
+NORMAL = re.compile(r"正常|健康")
+COUNT = re.compile(r"(?:\d+|[零一二两三四五六七八九十]+)(?=[个只处条块根颗种张])")
+FILLER = set("这那张幅该图片像中里的了吗是否有在个一，,？? ")
+
+
+def chinese_answer(sentence: str, question: str) -> str:
+    """Yes or no to a yes/no question, else what follows the verb. A bare phrase is kept whole."""
+    clause = re.split("[，,]", OPENING.sub("", sentence))[0]
+    said, asked = set(clause) - FILLER, set(question) - FILLER
+    if POLAR.search(question) and "还是" not in question:
+        if re.search("可能|也许|或许", clause):
+            return ""
+        health = _health(clause) * _health(question)
+        if len(clause) > 3 and (health or len(said & asked) >= 0.6 * len(asked) > 0):
+            denied = bool(NEGATION.search(clause))
+            return "是" if denied == (health < 0) else "否"
+        return sentence
+    if re.search("几|多少", question) and len(clause) > 3 and (count := COUNT.search(clause)):
+        return count[0]
+    verb = VERB.search(clause, 1)
+    if not verb or NEGATION.match(clause, verb.start() - 1):
+        return sentence
+    subject, rest = clause[: verb.start()], clause[verb.end() :]
+    if set(subject) - FILLER <= asked:
+        return rest
+    return subject if rest and set(rest) - FILLER <= asked else sentence
+
+
+def _health(text: str) -> int:
+    return bool(NORMAL.search(text)) - bool(ABNORMAL.search(text))

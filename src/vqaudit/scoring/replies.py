@@ -1,0 +1,59 @@
+"""The layout of a reply: thinking, markdown, answer markers, lists and sentences."""
+
+import re
+
+THINKING = re.compile(
+    r"<(think|thinking|reasoning)>.*?(?:</\1>|$)|<unused94>.*?(?:<unused95>|$)",
+    re.DOTALL | re.IGNORECASE,
+)
+EMPHASIS = re.compile(r"(?<!\w)[*`]+|\*{2,}|`+|^#+ |__|[\u200b\ufeff]", re.MULTILINE)
+ITALIC = re.compile(r"(?<![\w*])([*_])(\w[^*_\n]{0,200})\1(?![\w*])")
+ENCLOSED = re.compile(
+    r"<answer>([^<]*)|\\boxed\{(?:\\text\{)?([^{}]*)|\"(?:final_)?answer\": *\"([^\"]*)",
+    re.IGNORECASE,
+)
+MARKER = re.compile(
+    r"(?:\bfinal )?\banswer(?: *[:：]| *\n)|答案 *(?:[是为][:：]?|[:：])"
+    r"|\b(?:the|my) (?:\w+ ){0,2}(?:answer|option|choice)(?: to (?:the|this|your) question)?"
+    r" (?:is|would be)\b(?! based):?",
+    re.IGNORECASE,
+)
+BULLET = re.compile(r"(?:[-•]|\d{1,2}[.)]) +(?=\S)")
+# A full stop after one letter or a usual abbreviation does not end a sentence.
+SENTENCE_END = re.compile(
+    r"[.!?](?<!\b[^\W\d].)(?<!\bdr.|\bmr.|\bst.|\bvs.)(?<!\bapprox.)[\"”]?\s|[。！？]",
+    re.IGNORECASE,
+)
+LONGEST_SENTENCE = 1000
+
+
+def answering_lines(reply: str) -> tuple[list[str], bool]:
+    """The lines after the last answer marker that has any, or else all; and which of the two."""
+    # Some chat templates open the thinking block themselves, so only its end is in the reply.
+    text = THINKING.sub("", reply).rpartition("</think>")[2].replace("’", "'")
+    if enclosed := ENCLOSED.findall(text):
+        text = "Answer: " + "".join(enclosed[-1])
+    parts = MARKER.split(EMPHASIS.sub("", ITALIC.sub(r"\2", text)))
+    while len(parts) > 1 and not parts[-1].strip():
+        parts.pop()
+    return [line.strip() for line in parts[-1].split("\n") if line.strip()], len(parts) > 1
+
+
+def sentences(line: str) -> list[str]:
+    """A line's sentences, without quotation marks around them or full stops."""
+    return [text for part in SENTENCE_END.split(line) if (text := bare(part)[:LONGEST_SENTENCE])]
+
+
+def listed(lines: list[str]) -> list[str]:
+    """The members of the list with which the lines start, without their descriptions."""
+    members = []
+    for line in lines:
+        if not (bullet := BULLET.match(line)):
+            break
+        members.append(bare(line[bullet.end() :].partition(":")[0]))
+    return members
+
+
+def bare(text: str) -> str:
+    """Strip quotation marks and a full stop."""
+    return text.strip(" \"'“”").rstrip(".").strip(" \"'“”")
