@@ -8,14 +8,12 @@ import pytest
 from scipy import stats
 from statsmodels.stats.inter_rater import cohens_kappa
 
-from vqaudit.scoring.codes import wording_code
 from vqaudit.stats.agreement import (
     auc,
     best_threshold,
     cross_fitted_thresholds,
     kappa,
     kappa_difference,
-    wording_folds,
 )
 
 
@@ -175,12 +173,13 @@ def test_a_folds_labels_never_move_its_own_threshold():
         assert after != before
 
 
-def test_a_wordings_fold_rests_on_its_code_alone():
-    assert wording_folds(["0a", "ff", "0a", "0000000012"], 4).tolist() == [2, 3, 2, 2]
-    codes = [wording_code(f"Is marker {number} in view?") for number in range(500)]
-    folds = wording_folds(codes, 5)
-    assert wording_folds([wording_code("is MARKER 7 in view")], 5) == folds[7]
-    assert stats.chisquare(np.bincount(folds, minlength=5)).pvalue > 0.001
+@pytest.mark.parametrize("statistic", [kappa, auc])
+def test_a_rare_class_or_one_dominant_cluster_marks_the_interval(statistic):
+    items = np.arange(200)
+    common, rare = items % 2 == 0, items < 5
+    assert "few_clusters" not in statistic(items % 3 == 0, common, items, 200, 0)
+    assert statistic(items % 3 == 0, rare, items, 200, 0)["few_clusters"]
+    assert statistic(items % 3 == 0, common, np.minimum(items, 100), 200, 0)["few_clusters"]
 
 
 def test_an_empty_fold_is_fitted_on_all_cases():

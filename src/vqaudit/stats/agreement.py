@@ -1,6 +1,6 @@
 """How well one rater's verdicts or scores agree with another's."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from vqaudit.stats.clusters import TOLERANCE
 from vqaudit.stats.resampling import (
     Floats,
-    Indices,
     binary,
     check_lengths,
     cluster_index,
@@ -63,7 +62,7 @@ def auc(
     share = unseen_share(min(len(np.unique(index[cases])) for cases in (true, false)))
     value = float(observed)
     unseen = (value * (1 - share), value * (1 - share) + share)
-    return percentile_estimate(value, drawn, index, limits=(0.0, 1.0), unseen=unseen)
+    return percentile_estimate(value, drawn, index, [labels], limits=(0.0, 1.0), unseen=unseen)
 
 
 def best_threshold(scores: ArrayLike, truth: ArrayLike) -> float:
@@ -89,11 +88,6 @@ def best_threshold(scores: ArrayLike, truth: ArrayLike) -> float:
     below, above = numbers[best : best + 2]
     # Between adjacent floats, the middle may round down to the score that should fail.
     return float(max((below + above) / 2, np.nextafter(below, above)))
-
-
-def wording_folds(codes: Iterable[str], count: int) -> Indices:
-    """Each hexadecimal code's fold. It rests on the code alone, so it holds for new answers too."""
-    return np.array([int(code, 16) % count for code in codes], dtype=np.intp)
 
 
 def cross_fitted_thresholds(
@@ -135,4 +129,6 @@ def _from_table(
     mixed = (1 - share) * counts.sum(axis=0) / len(index) + share * np.eye(cells)
     moved = np.nan_to_num(statistic(mixed.reshape(-1, *shape)))
     unseen = (float(moved.min()), float(moved.max()))
-    return percentile_estimate(float(value), drawn, index, limits=(-limit, limit), unseen=unseen)
+    return percentile_estimate(
+        float(value), drawn, index, verdicts, limits=(-limit, limit), unseen=unseen
+    )

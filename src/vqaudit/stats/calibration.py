@@ -183,6 +183,7 @@ def _interval(forecasts: Forecasts, value: float, drawn: Floats, least: float) -
         value,
         drawn,
         forecasts.index,
+        [forecasts.correct == 1],
         limits=(least, 1.0),
         unseen=(value + share * (least - value), value + share * (1 - value)),
         uniform=bool(np.ptp(forecasts.correct) == 0),

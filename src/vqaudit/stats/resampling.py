@@ -1,13 +1,13 @@
 """The cluster bootstrap for statistics that are not means, and so are recomputed in each draw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from vqaudit.stats.clusters import ALPHA, TOLERANCE, blocks
-from vqaudit.stats.intervals import ENOUGH_CLUSTERS
+from vqaudit.stats.clusters import ALPHA, TOLERANCE, blocks, equal_shares
+from vqaudit.stats.intervals import ENOUGH_CLUSTERS, ENOUGH_WITH_OUTCOME
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -74,6 +74,7 @@ def percentile_estimate(
     value: float,
     drawn: Floats,
     index: Indices,
+    outcomes: Sequence[NDArray[np.bool_]],
     *,
     limits: tuple[float, float],
     unseen: tuple[float, float],
@@ -87,6 +88,7 @@ def percentile_estimate(
         drawn: The statistic in each draw. A NaN counts against both ends, since leaving it out
             would narrow the interval just where the data say least.
         index: Each item's cluster.
+        outcomes: The verdicts behind the statistic. If one is rare, the interval is marked.
         limits: The least and the greatest possible value.
         unseen: Where cases too rare to be in the sample could take the value. The interval
             reaches that far if the draws do not vary.
@@ -100,5 +102,8 @@ def percentile_estimate(
     if uniform or high - low < TOLERANCE:
         low, high = min(low, unseen[0]), max(high, unseen[1])
     value, low, high = np.clip([value, low, high], least, most).tolist()
-    marks = {"few_clusters": True} if index.max() + 1 < ENOUGH_CLUSTERS else {}
+    rarest = min(len(np.unique(index[side])) for one in outcomes for side in (one, ~one))
+    worth = equal_shares(np.bincount(index).astype(np.float64))
+    rough = worth < ENOUGH_CLUSTERS - TOLERANCE or rarest < ENOUGH_WITH_OUTCOME
+    marks = {"few_clusters": True} if rough else {}
     return {"value": value, "low": low, "high": high, "n": len(index)} | marks
