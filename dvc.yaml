@@ -5,7 +5,7 @@ stages:
   check:
     matrix:
       data: ${data}
-    cmd: vqaudit stage check ${item.data}
+    cmd: vqaudit stage data check ${item.data}
     params:
       - data.${item.data}
       - pins.yaml: ["${item.data}"]
@@ -13,30 +13,58 @@ stages:
     outs:
       - results/data/${item.data}.json: {cache: false}
 
+  overlap:
+    matrix:
+      data: ${data}
+    cmd: vqaudit stage data overlap ${item.data}
+    params:
+      - data.${item.data}
+      - pins.yaml: ["${item.data}"]
+      - src/vqaudit/versions.py: [OVERLAP, PIXELS]
+    outs:
+      - results/overlap/${item.data}.json: {cache: false}
+
+  # The main study.
+
   infer:
     matrix: &runs
       model: ${models}
       data: ${data}
       condition: ${conditions}
-    cmd: vqaudit stage run infer ${item.model} ${item.data} ${item.condition}
+    cmd: &infer vqaudit stage run infer ${item.model} ${item.data} ${item.condition}
     params:
       - models.${item.model}
       - data.${item.data}
       - conditions.${item.condition}
       - pins.yaml: ["${item.data}"]
       - src/vqaudit/versions.py: [ENGINE, PIXELS, PROMPTS]
-    outs:
+    outs: &answers
       - results/answers/${item.model}/${item.data}/${item.condition}.jsonl:
           {cache: false, persist: true}
+
+  judge-check:
+    cmd: vqaudit stage study judge-check
+    params:
+      - protocol
+      - judge.model
+      - judge.reading
+      - judge.compared_with
+      - src/vqaudit/versions.py: [ENGINE, JUDGE, "PROTOCOLS.${protocol}"]
+    outs:
+      - results/checks/probes.jsonl: {cache: false, persist: true}
+      - results/checks/agreement.jsonl: {cache: false, persist: true}
+      - results/checks/probes.csv: {cache: false}
+      - results/checks/agreement.csv: {cache: false}
 
   judge:
     matrix: *runs
     cmd: vqaudit stage run judge ${item.model} ${item.data} ${item.condition}
-    deps:
+    deps: &answered
       - results/answers/${item.model}/${item.data}/${item.condition}.jsonl
     params:
       - protocol
       - judge.model
+      - judge.reading
       - pins.yaml: ["${item.data}"]
       - src/vqaudit/versions.py: [ENGINE, JUDGE, "PROTOCOLS.${protocol}"]
     outs:
@@ -46,8 +74,7 @@ stages:
   bertscore:
     matrix: *runs
     cmd: vqaudit stage run bertscore ${item.model} ${item.data} ${item.condition}
-    deps:
-      - results/answers/${item.model}/${item.data}/${item.condition}.jsonl
+    deps: *answered
     params:
       - protocol
       - bertscore
@@ -59,35 +86,184 @@ stages:
 
   score:
     matrix: *runs
-    cmd: vqaudit stage run score ${item.model} ${item.data} ${item.condition}
+    cmd: &score vqaudit stage run score ${item.model} ${item.data} ${item.condition}
     deps:
       - results/answers/${item.model}/${item.data}/${item.condition}.jsonl
       - results/verdicts/${item.model}/${item.data}/${item.condition}.jsonl
       - results/bertscore/${item.model}/${item.data}/${item.condition}.csv
+      - results/checks/agreement.csv
     params:
       - protocol
       - judge
       - bertscore
       - pins.yaml: ["${item.data}"]
-      - src/vqaudit/versions.py: [JUDGE, BERTSCORE, "PROTOCOLS.${protocol}"]
-    outs:
+      - src/vqaudit/versions.py: [JUDGE, BERTSCORE, PROTOCOLS, SCORES]
+    outs: &scores
       - results/scores/${item.model}/${item.data}/${item.condition}.csv: {cache: false}
       - results/scores/${item.model}/${item.data}/${item.condition}.json: {cache: false}
 
+  # Other people's runs. Their answers are not copied into results/.
+
+  judge-imported:
+    foreach: ${imported.runs}
+    do:
+      cmd: vqaudit stage run judge ${item.model} ${item.data} imported
+      params:
+        - protocol
+        - judge.model
+        - judge.reading
+        - imported.runs.${key}
+        - pins.yaml: ["${item.data}", "${key}"]
+        - src/vqaudit/versions.py: [ENGINE, IMPORTS, JUDGE, "PROTOCOLS.${protocol}"]
+      outs:
+        - results/verdicts/${item.model}/${item.data}/imported.jsonl: {cache: false, persist: true}
+
+  bertscore-imported:
+    foreach: ${imported.runs}
+    do:
+      cmd: vqaudit stage run bertscore ${item.model} ${item.data} imported
+      params:
+        - protocol
+        - bertscore
+        - imported.runs.${key}
+        - pins.yaml: ["${item.data}", "${key}"]
+        - src/vqaudit/versions.py: [BERTSCORE, IMPORTS, "PROTOCOLS.${protocol}"]
+      outs:
+        - results/bertscore/${item.model}/${item.data}/imported.csv: {cache: false, persist: true}
+
+  score-imported:
+    foreach: ${imported.runs}
+    do:
+      cmd: vqaudit stage run score ${item.model} ${item.data} imported
+      deps:
+        - results/verdicts/${item.model}/${item.data}/imported.jsonl
+        - results/bertscore/${item.model}/${item.data}/imported.csv
+        - results/checks/agreement.csv
+      params:
+        - protocol
+        - judge
+        - bertscore
+        - imported.runs.${key}
+        - pins.yaml: ["${item.data}", "${key}"]
+        - src/vqaudit/versions.py: [JUDGE, BERTSCORE, IMPORTS, PROTOCOLS, SCORES]
+      outs:
+        - results/scores/${item.model}/${item.data}/imported.csv: {cache: false}
+        - results/scores/${item.model}/${item.data}/imported.json: {cache: false}
+
+  # Controls and other prompts, marked by rules alone.
+
+  infer-control:
+    matrix: &controls
+      model: ${models}
+      data: ${controls.data}
+      condition: ${controls.conditions}
+    cmd: *infer
+    params:
+      - models.${item.model}
+      - data.${item.data}
+      - controls.data.${item.data}
+      - controls.conditions.${item.condition}
+      - pins.yaml: ["${item.data}"]
+      - src/vqaudit/versions.py: [CONTROLS, ENGINE, PIXELS, PROMPTS]
+    outs: *answers
+
+  score-control:
+    matrix: *controls
+    cmd: *score
+    deps: *answered
+    params: &by-rules
+      - protocol
+      - pins.yaml: ["${item.data}"]
+      - src/vqaudit/versions.py: [SCORES, "PROTOCOLS.${protocol}"]
+    outs: *scores
+
+  score-baseline:
+    matrix:
+      model: [commonest, commonest-by-wording]
+      data: ${controls.data}
+      condition: [lookup]
+    cmd: *score
+    params:
+      - protocol
+      - pins.yaml: ["${item.data}"]
+      - src/vqaudit/versions.py: [CONTROLS, SCORES, "PROTOCOLS.${protocol}"]
+    outs: *scores
+
+  infer-prompt:
+    matrix: &prompts
+      model: ${prompts.models}
+      data: ${prompts.data}
+      condition: ${prompts.conditions}
+    cmd: *infer
+    params:
+      - models.${item.model}
+      - data.${item.data}
+      - prompts.data.${item.data}
+      - prompts.conditions.${item.condition}
+      - pins.yaml: ["${item.data}"]
+      - src/vqaudit/versions.py: [ENGINE, PIXELS, PROMPTS]
+    outs: *answers
+
+  score-prompt:
+    matrix: *prompts
+    cmd: *score
+    deps: *answered
+    params: *by-rules
+    outs: *scores
+
+  extraction:
+    foreach: ${extractor_checks}
+    do:
+      cmd: vqaudit stage extraction ${key}
+      deps: ["${item}"]
+      params:
+        - src/vqaudit/versions.py: [PROTOCOLS.standard]
+      outs:
+        - results/checks/extraction-${key}.csv: {cache: false}
+
+  # These read only results/, and do depend on their source.
+
   statistics:
-    cmd: vqaudit stage statistics
+    cmd: vqaudit stage study statistics
     deps:
       - results/scores
       - src/vqaudit/analysis
       - src/vqaudit/scoring/scores.py
       - src/vqaudit/stats
-    params:
+    params: &study
       - models
       - data
       - conditions
+      - controls
+      - prompts
+      - imported
       - protocol
       - judge
       - bertscore
       - statistics
+      - simulation
+      - extractor_checks
     outs:
       - results/statistics.json: {cache: false}
+
+  analysis:
+    cmd: vqaudit stage study analysis
+    deps:
+      - results/scores
+      - results/checks
+      - src/vqaudit/analysis
+      - src/vqaudit/scoring/scores.py
+      - src/vqaudit/stats
+    params: *study
+    outs:
+      - results/analysis: {cache: false}
+
+  simulation:
+    cmd: vqaudit stage study simulation
+    deps:
+      - src/vqaudit/stats
+    params:
+      - simulation
+      - statistics
+    outs:
+      - results/simulation.json: {cache: false}

@@ -51,15 +51,66 @@ prompts:
     reason: {prompt: reason}
     structured: {prompt: structured}
 
+# Other people's runs, under their own prompts. A file is a path, or a name in
+# src/vqaudit/data/pins/predictions.tsv.
+imported:
+  models:
+    huatuo-7b:
+      label: HuatuoGPT-Vision-7B
+      credit: the repository shriyanshiitg/vlm_benchmarking_ba3
+    llava-med-7b:
+      label: LLaVA-Med-7B
+      credit: Lin, Takamatsu and Akbar
+    tinyllava:
+      label: TinyLLaVA
+      credit: Lin, Takamatsu and Akbar
+      trained_on: [vqav2, ok-vqa]
+    vilt:
+      label: ViLT
+      credit: Lin, Takamatsu and Akbar
+      trained_on: [vqav2]
+  runs:
+    huatuo-slake:
+      model: huatuo-7b
+      data: slake
+      file: reference-study/FreedomIntelligence_HuatuoGPT-Vision-7B-Qwen2.5VL__slake_v3_corrected.jsonl
+    llava-med-slake:
+      model: llava-med-7b
+      data: slake
+      file: llava-med-tinyllava-vilt/llavamed_test_slake_answer_pred.jsonl
+    llava-med-vqa-rad:
+      model: llava-med-7b
+      data: vqa-rad
+      file: llava-med-tinyllava-vilt/llavamed_test_vqa_rad_answer_pred.jsonl
+    tinyllava-slake:
+      model: tinyllava
+      data: slake
+      file: llava-med-tinyllava-vilt/tinyllava_test_slake_answer_pred.jsonl
+    tinyllava-vqa-rad:
+      model: tinyllava
+      data: vqa-rad
+      file: llava-med-tinyllava-vilt/tinyllava_test_vqa_rad_answer_pred.jsonl
+    vilt-slake:
+      model: vilt
+      data: slake
+      file: llava-med-tinyllava-vilt/vilt_test_slake_answer_pred.jsonl
+    vilt-vqa-rad:
+      model: vilt
+      data: vqa-rad
+      file: llava-med-tinyllava-vilt/vilt_test_vqa_rad_answer_pred.jsonl
+
 protocol: standard
 
+# With a GPU, name a better judge:
+#   model: {source: meta-llama/Llama-3.1-8B-Instruct, precision: bfloat16}
 judge:
   model:
     source: HuggingFaceTB/SmolLM2-1.7B-Instruct
     revision: 31b70e2e869a7173562077fd711b654946d38674
     precision: float32
-  # An expected rating that rounds to 4. See "The judge" in docs/scoring.md.
-  threshold: 3.5
+  reading: logits
+  threshold: fitted
+  compared_with: reference-study/inter_rater_results.jsonl
 
 # For roberta-large: source FacebookAI/roberta-large, layer 17.
 bertscore:
@@ -73,9 +124,23 @@ statistics:
     primary: {metric: accuracy}
     overlap: {metric: token_f1}
     judged: {metric: judge_accuracy}
+    imported: {metric: accuracy, pairs: imported}
+    controls: {metric: accuracy, pairs: controls}
+    baselines: {metric: accuracy, pairs: baselines}
+    prompts: {metric: accuracy, pairs: prompts}
   draws: 10000
   seed: 0
   margin: 0.03
+
+simulation:
+  replicates: 5000
+  clusters: [10, 26, 96]
+  rates: [0.02, 0.5, 0.95]
+  seed: 0
+
+# Model-labelled replies on which the extractor is measured.
+extractor_checks:
+  held-out: labels/extraction.csv
 
 rerun:
   models: [smolvlm-256m]

@@ -1,6 +1,13 @@
-# The hash of each data set's items and images. Written by `vqaudit pin`.
+# The hash of each data set's items and images, and of each imported run. Written by `vqaudit pin`.
 slake: 6e83f1e0c3986bcbe5b4adb8c17915e553e9189ec12a7c3a2b950cc588a6d778
 vqa-rad: 0b73ca30db68af69c1241e3b5ae489183884a3b23bb147fadac751f095cef2d4
 vqav2: 2951a445a49c2989b99d8829ada302e0118425423cc66ef3d20bcf20a30f9ccf
 ok-vqa: d0693664be15840640f407db89b44260d053d872e5d9e36fc3eb711ede6f9b60
 embedded: 0f2648b2912755eda9ba69f5e59bf64b627dec51c75729b0cb44029d6e2aca6f
+huatuo-slake: 425279babe770bed5799d718b11af7898107eb2df0e88a72fffb115dc72aa417
+llava-med-slake: ac8786076c65ff4fbb78d981e6b8a7c1960a6cbf1dfbd7de0bb20d492e10abc0
+llava-med-vqa-rad: cd38f6f657bc92ad4d736e9bb126dfe55421782440c94d2b9ebbb3604b848b3a
+tinyllava-slake: 350ec28cd6d85cf1675d8eee0198bd35045d74f7a97940767ec7e0246d58462a
+tinyllava-vqa-rad: a190e1ee95093d9fbeffeb90ea428fd34c080e9db38951450373025ca528b56f
+vilt-slake: 1cff5aab6c332162451b5f13bbcec3d557a65c6875ce2e32bbab48e55d059ad3
+vilt-vqa-rad: 1b91ea51858168e36761d38df2cb98f58f6b565690f3d11327ddee1f574ac081

@@ -8,10 +8,9 @@ from vqaudit.params import BASELINES, IMPORTED, LOOKUP, Params, Subset
 
 RESULTS = Path("results")
 STATISTICS = RESULTS / "statistics.json"
-ANALYSES = RESULTS / "analysis"
 SIMULATION = RESULTS / "simulation.json"
-EXTRACTION = RESULTS / "extraction.json"
-JUDGE = RESULTS / "judge"
+JUDGE_PROBES = RESULTS / "checks" / "probes.csv"
+JUDGE_AGREEMENT = RESULTS / "checks" / "agreement.csv"
 
 
 class RunName(NamedTuple):
@@ -53,6 +52,16 @@ def data_check(data: str) -> Path:
 def overlap_audit(data: str) -> Path:
     """What a data set's training splits hold of it."""
     return RESULTS / "overlap" / f"{data}.json"
+
+
+def extractor_check(sample: str) -> Path:
+    """How the extractor fared on a labelled sample."""
+    return RESULTS / "checks" / f"extraction-{sample}.csv"
+
+
+def analysis(name: str) -> Path:
+    """The figures of one side study."""
+    return RESULTS / "analysis" / f"{name}.json"
 
 
 def main_runs(params: Params) -> list[RunName]:

@@ -27,13 +27,16 @@ PARAMS_FILE = Path("params.yaml")
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 Precision = Literal["float32", "bfloat16", "float16"]
 Reading = Literal["logits", "generated"]
-BASELINES = {"commonest": "Commonest answer", "commonest-by-wording": "Commonest by wording"}
+BY_WORDING = "commonest-by-wording"
+BASELINES = {"commonest": "Commonest answer", BY_WORDING: "Commonest by wording"}
 # Stand-ins for a condition, in the paths of runs that had none of ours.
 IMPORTED, LOOKUP = "imported", "lookup"
 # The metrics that every item of every data set has.
 StudyMetric = Literal[
     "accuracy", "exact_match", "token_f1", "normalised_f1", "bleu", "bertscore", "judge_accuracy"
 ]
+MODEL_METRICS = ("bertscore", "judge_accuracy")
+Pairs = Literal["models", "imported", "controls", "baselines", "prompts"]
 
 
 class Settings(BaseModel):
@@ -133,11 +136,22 @@ class Imports(Settings):
 
 
 class JudgeSettings(Settings):
-    """The judge, how its rating is read, and the rating at which an answer passes."""
+    """The judge, how its rating is read, and the rating at which an answer passes.
+
+    `compared_with` is a file of answers with two other judges' ratings. A `fitted` threshold is
+    fitted to those.
+    """
 
     model: ModelSettings
     reading: Reading = "logits"
     threshold: Annotated[float, Field(gt=1, le=5)] | Literal["fitted"] = 4.0
+    compared_with: str | None = None
+
+    @model_validator(mode="after")
+    def _a_fit_has_ratings(self) -> Self:
+        if self.threshold == "fitted" and not self.compared_with:
+            raise ValueError("`threshold: fitted` needs `compared_with`")
+        return self
 
 
 class BertScoreSettings(Checkpoint):
@@ -147,10 +161,17 @@ class BertScoreSettings(Checkpoint):
 
 
 class Family(Settings):
-    """Tests corrected together: all pairs of models, on one metric, over some data sets or all."""
+    """Tests corrected together: one kind of pair, on one metric, over some data sets or all."""
 
     metric: StudyMetric
+    pairs: Pairs = "models"
     data: tuple[Name, ...] = ()
+
+    @model_validator(mode="after")
+    def _both_runs_have_the_metric(self) -> Self:
+        if self.pairs not in ("models", "imported") and self.metric in MODEL_METRICS:
+            raise ValueError(f"{self.pairs} are marked by rules alone, and have no {self.metric}")
+        return self
 
 
 class Resampling(Settings):
@@ -169,9 +190,20 @@ class StatisticsSettings(Resampling):
 
     @model_validator(mode="after")
     def _primary_is_tested(self) -> Self:
-        if all(family.metric != self.primary for family in self.families.values()):
+        if all((f.metric, f.pairs) != (self.primary, "models") for f in self.families.values()):
             raise ValueError(f"add a family that tests the primary metric, {self.primary}")
         return self
+
+
+class SimulationSettings(Settings):
+    """The made-up studies on which the intervals and tests are tried."""
+
+    replicates: int = Field(default=5_000, ge=10)
+    clusters: tuple[Annotated[int, Field(gt=1)], ...] = Field(default=(10, 26, 96), min_length=1)
+    rates: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(
+        default=(0.02, 0.5, 0.95), min_length=1
+    )
+    seed: int = Field(default=0, ge=0)
 
 
 class RerunSettings(Settings):
@@ -195,6 +227,8 @@ class Params(Settings):
     judge: JudgeSettings
     bertscore: BertScoreSettings
     statistics: StatisticsSettings
+    simulation: SimulationSettings = SimulationSettings()
+    extractor_checks: dict[Name, str] = {}
     rerun: RerunSettings = RerunSettings()
 
     @property
@@ -206,6 +240,11 @@ class Params(Settings):
     def all_conditions(self) -> dict[str, ConditionSettings]:
         """The conditions of the main study and of the side studies."""
         return self.conditions | self.controls.conditions | self.prompts.conditions
+
+    @property
+    def first_condition(self) -> str:
+        """The main condition that other prompts are set against: the first by name."""
+        return min(self.conditions)
 
     def controlled_by(self, control: str) -> str | None:
         """The main condition that differs from a control in the image alone."""
@@ -232,9 +271,7 @@ class Params(Settings):
             ("imported.runs", [run.data for run in runs], self.data),
             *((f"statistics.families.{n}.data", f.data, self.data) for n, f in families.items()),
         ]
-        unknown = [
-            f"{place}: {n}" for place, names, known in uses for n in names if n not in known
-        ]
+        unknown = [f"{place}: {n}" for place, names, known in uses for n in names if n not in known]
         if unknown:
             raise ValueError(f"{', '.join(unknown)} is not in the study")
         for name, control in self.controls.conditions.items():
@@ -242,6 +279,21 @@ class Params(Settings):
                 raise ValueError(
                     f"controls.conditions.{name}: must differ from one of `conditions` "
                     "in `image` alone"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _side_studies_are_tested(self) -> Self:
+        tested = {family.pairs for family in self.statistics.families.values()}
+        for pairs, runs in [
+            ("imported", self.imported.runs),
+            ("controls", self.controls.data and self.controls.conditions),
+            ("baselines", self.controls.data),
+            ("prompts", self.prompts.models and self.prompts.data and self.prompts.conditions),
+        ]:
+            if runs and pairs not in tested:
+                raise ValueError(
+                    f"statistics.families: add `{pairs}: {{metric: accuracy, pairs: {pairs}}}`"
                 )
         return self
 

@@ -38,6 +38,12 @@ class Question:
         return tuple(ascii_uppercase[: len(self.options)])
 
     @property
+    def shown(self) -> str:
+        """The question, with a lettered line for each option."""
+        options = zip(self.letters, self.options, strict=True)
+        return "\n".join([self.text, *(f"{letter}. {option}" for letter, option in options)])
+
+    @property
     def hash(self) -> str:
         """Tells whether a stored answer was given to this question, without storing its text."""
         return digest([self.text, self.options, [file.name for file in self.media]], 8)

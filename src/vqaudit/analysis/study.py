@@ -1,38 +1,88 @@
-"""A study's pinned statistics, from its score rows alone."""
+"""A study's pinned statistics, from its score rows alone.
 
+All goes by sorted names: DVC does not see a change in the order of `params.yaml`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 from vqaudit.analysis.comparison import compare_family
 from vqaudit.analysis.summary import signature, summarise
-from vqaudit.layout import RunName, run_names
-from vqaudit.params import Params
-from vqaudit.scoring.scores import read_scores
+from vqaudit.layout import RunName, judged_runs, run_names, side_runs
+from vqaudit.params import BY_WORDING, IMPORTED, LOOKUP, Pairs, Params
+from vqaudit.scoring.scores import Scores, read_scores
+
+StudyScores = Mapping[RunName, Scores]
+Pair = tuple[RunName, RunName]
+
+
+def study_scores(params: Params) -> StudyScores:
+    """The rows of every run."""
+    return {name: read_scores(name.scores, name.model) for name in sorted(run_names(params))}
 
 
 def study_statistics(params: Params) -> dict[str, Any]:
-    """Summarise every run, and test every pair of models in every family.
-
-    All goes by sorted names: DVC does not see a change in the order of `params.yaml`.
-    """
-    settings = params.statistics
-    scores = {name: read_scores(name.scores, name.model) for name in sorted(run_names(params))}
+    """Summarise every run, and test every pair in every family."""
+    settings, scores = params.statistics, study_scores(params)
     comparisons = []
     for family_name, family in sorted(settings.families.items()):
-        pairs = [
-            (RunName(a, data, condition), RunName(b, data, condition))
-            for data in sorted(set(family.data or params.data))
-            for condition in sorted(params.conditions)
-            for a, b in combinations(sorted(params.models), 2)
-        ]
-        results = compare_family(
-            [(scores[a], scores[b]) for a, b in pairs], family.metric, settings
-        )
+        chosen = family.data or params.data
+        pairs = [pair for pair in pairs_of(params, family.pairs) if pair[0].data in chosen]
+        rows = [on_same_items(scores[a], scores[b]) for a, b in pairs]
+        results = compare_family(rows, family.metric, settings, sensitivity=True)
         comparisons += [
-            {"family": family_name, "data": a.data, "condition": a.condition}
+            {"family": family_name, "data": a.data}
+            | {"condition": a.condition, "condition_b": b.condition}
             | result
-            | {"signature": signature(scores[a].signature, settings)}
-            for (a, _), result in zip(pairs, results, strict=True)
+            | {"signature": signature(_joint(scores[a], scores[b]), settings)}
+            for (a, b), result in zip(pairs, results, strict=True)
         ]
     runs = [name._asdict() | summarise(rows, settings) for name, rows in scores.items()]
     return {"format": 1, "params": params.hash, "runs": runs, "comparisons": comparisons}
+
+
+def pairs_of(params: Params, kind: Pairs) -> list[Pair]:
+    """The runs that a family compares, first minus second."""
+    judged, side = sorted(judged_runs(params)), sorted(side_runs(params))
+    rivals = [(a, b) for a, b in combinations(judged, 2) if a.data == b.data]
+    pairs = {
+        "models": [(a, b) for a, b in rivals if a.condition == b.condition != IMPORTED],
+        "imported": [
+            (a, b) if a.condition == IMPORTED else (b, a)
+            for a, b in rivals
+            if IMPORTED in (a.condition, b.condition)
+        ],
+        "controls": [
+            (run._replace(condition=params.controlled_by(run.condition) or ""), run)
+            for run in side
+            if run.condition in params.controls.conditions
+        ],
+        "baselines": [
+            (run, RunName(BY_WORDING, run.data, LOOKUP))
+            for run in judged
+            if run.data in params.controls.data
+        ],
+        "prompts": [
+            (run, run._replace(condition=params.first_condition))
+            for run in side
+            if run.condition in params.prompts.conditions
+        ],
+    }
+    return sorted(pairs[kind], key=lambda pair: pair[0].data)
+
+
+def on_same_items(a: Scores, b: Scores) -> tuple[Scores, Scores]:
+    """Cut a whole run down to the images of a side study, so that like is set against like."""
+    return (
+        replace(a, rows=a.rows[a.rows["id"].isin(b.rows["id"])]),
+        replace(b, rows=b.rows[b.rows["id"].isin(a.rows["id"])]),
+    )
+
+
+def _joint(a: Scores, b: Scores) -> dict[str, str]:
+    return {
+        key: "+".join(dict.fromkeys([value, b.signature.get(key, value)]))
+        for key, value in a.signature.items()
+    }

@@ -54,41 +54,61 @@ def pin() -> None:
     pins.pin(load_params())
 
 
-@stage.command()
-def check(data: str) -> None:
-    """Check one data set."""
+@stage.command("data")
+def data_step(step: str, data: str) -> None:
+    """Take one data set through one step: check or overlap."""
     from vqaudit.params import load_params
-    from vqaudit.study.stages import check_stage
+    from vqaudit.study import stages
 
-    check_stage(load_params(), data)
+    params = load_params()
+    steps = {"check": stages.check_stage, "overlap": stages.overlap_stage}
+    _require(step in steps and data in params.data, f"{step} {data}")
+    steps[step](params, data)
 
 
 @stage.command("run")
 def run_step(step: str, model: str, data: str, condition: str) -> None:
     """Take one run through one step: infer, judge, bertscore or score."""
-    from vqaudit.layout import RunName, run_names
+    from vqaudit import layout
     from vqaudit.params import load_params
-    from vqaudit.study import stages
+    from vqaudit.study import judging, stages
 
+    params, name = load_params(), layout.RunName(model, data, condition)
     steps = {
-        "infer": stages.infer_stage,
-        "judge": stages.judge_stage,
-        "bertscore": stages.bertscore_stage,
-        "score": stages.score_stage,
+        "infer": (stages.infer_stage, [*layout.main_runs(params), *layout.side_runs(params)]),
+        "judge": (judging.judge_stage, layout.judged_runs(params)),
+        "bertscore": (stages.bertscore_stage, layout.judged_runs(params)),
+        "score": (stages.score_stage, layout.run_names(params)),
     }
-    params, name = load_params(), RunName(model, data, condition)
-    if step not in steps or name not in run_names(params):
-        raise InputError(f"{step} {name}: not a stage of this study. See `dvc stage list`.")
-    steps[step](params, name)
+    _require(step in steps and name in steps[step][1], f"{step} {name}")
+    steps[step][0](params, name)
 
 
 @stage.command()
-def statistics() -> None:
-    """Compute all intervals and tests."""
+def extraction(sample: str) -> None:
+    """Measure the extractor on one labelled sample."""
     from vqaudit.params import load_params
-    from vqaudit.study.stages import statistics_stage
+    from vqaudit.study.stages import extraction_stage
 
-    statistics_stage(load_params())
+    params = load_params()
+    _require(sample in params.extractor_checks, f"extraction {sample}")
+    extraction_stage(params, sample)
+
+
+@stage.command("study")
+def study_step(step: str) -> None:
+    """Run a step of the whole study: judge-check, statistics, analysis or simulation."""
+    from vqaudit.params import load_params
+    from vqaudit.study import judging, stages
+
+    steps = {
+        "judge-check": judging.judge_check_stage,
+        "statistics": stages.statistics_stage,
+        "analysis": stages.analysis_stage,
+        "simulation": stages.simulation_stage,
+    }
+    _require(step in steps, step)
+    steps[step](load_params())
 
 
 @stage.command()
@@ -105,3 +125,8 @@ def after_render() -> None:
     from vqaudit.report import hooks
 
     hooks.after_render()
+
+
+def _require(exists: bool, step: str) -> None:
+    if not exists:
+        raise InputError(f"{step}: not a stage of this study. See `dvc stage list`.")

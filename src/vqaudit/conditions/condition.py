@@ -20,7 +20,9 @@ CONDITIONS = {name: ConditionSettings.model_validate({"prompt": name}) for name 
 def requests_under(condition: ConditionSettings, data: DataSet) -> list[Request]:
     """What a model is asked about each item."""
     prompt = prompt_for(condition)
-    swaps = derangement(data, condition.within, condition.seed) if condition.image == "swapped" else {}
+    swaps = (
+        derangement(data, condition.within, condition.seed) if condition.image == "swapped" else {}
+    )
     requests = []
     for item in data.items:
         own = item.question.media

@@ -16,12 +16,10 @@ class Prompt:
 
     def request(self, item_id: str, question: Question) -> Request:
         """Put a question to a model."""
-        options = zip(question.letters, question.options, strict=True)
-        text = "\n".join([question.text, *(f"{letter}. {option}" for letter, option in options)])
         return Request(
             id=item_id,
             subject=question.hash,
-            turns=(Turn("user", text, question.media, self.instruction),),
+            turns=(Turn("user", question.shown, question.media, self.instruction),),
             max_new_tokens=self.max_new_tokens,
             choices=question.letters or YES_NO,
             marker=self.marker,

@@ -15,6 +15,7 @@ from vqaudit.progress import progress
 from vqaudit.records import File
 
 PINS = Path(__file__).parent / "pins"
+PREDICTIONS = "predictions"
 RETRY_DELAYS = (1.0, 2.0, 4.0)
 PASSING_FAULTS = {408, 429, 500, 502, 503, 504}
 PARALLEL_DOWNLOADS = 4
@@ -27,7 +28,7 @@ def own_folder(folder: str) -> Path | None:
         return None
     if not Path(root).expanduser().is_dir():
         raise InputError(f"VQAUDIT_DATA is {root}, which is not a folder. Correct or unset it.")
-    return Path(root).expanduser() / "data" / folder
+    return Path(root).expanduser() / _place(folder)
 
 
 class Pins:
@@ -35,10 +36,13 @@ class Pins:
 
     def __init__(self, folder: str, *, download: bool = True) -> None:
         self._own = own_folder(folder)
-        self._cache = cache_folder() / "data" / folder
+        self._cache = cache_folder() / _place(folder)
         self._download = download
         with (PINS / f"{folder}.tsv").open(encoding="utf-8", newline="") as file:
             self._rows = {row["name"]: row for row in csv.DictReader(file, delimiter="\t")}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._rows
 
     def file(self, name: str) -> File:
         """Say where a file is or will be. The user's copy has no address: it is never replaced."""
@@ -52,6 +56,16 @@ class Pins:
         file = self.file(name)
         fetch([file])
         return file.path.read_bytes()
+
+
+def published_answers(name: str, *, download: bool = True) -> Path:
+    """Someone else's file of answers: one that `pins/` lists, checked, or else a user's path."""
+    pins = Pins(PREDICTIONS, download=download)
+    if name not in pins:
+        return Path(name)
+    file = pins.file(name)
+    fetch([file])
+    return file.path
 
 
 def fetch(files: Iterable[File]) -> None:
@@ -76,6 +90,10 @@ def fetch(files: Iterable[File]) -> None:
         # On a failure or Ctrl-C, `map` cancels the downloads that have not begun.
         for _ in pool.map(lambda file: _download(client, file), wanted):
             advance(1)
+
+
+def _place(folder: str) -> Path:
+    return Path(folder) if folder == PREDICTIONS else Path("data", folder)
 
 
 def _is_intact(file: File) -> bool:

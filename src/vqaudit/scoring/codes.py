@@ -1,19 +1,19 @@
 """Short hashes that let stored rows be grouped by a text without holding it."""
 
-import re
 from collections.abc import Sequence
 
+from vqaudit.data.wording import wording
 from vqaudit.files import digest
-
-
-def wording(question: str) -> str:
-    """A question without its case, punctuation and spacing."""
-    return " ".join(re.findall(r"\w+", question.casefold()))
 
 
 def wording_code(question: str) -> str:
     """Equal for questions in the same words."""
     return digest(wording(question), 10)
+
+
+def wording_fold(code: str, folds: int) -> int:
+    """The fold of a wording, which depends on nothing but its code."""
+    return int(code, 16) % folds
 
 
 def answer_code(item_id: str, words: Sequence[str]) -> str:

@@ -1,100 +1,169 @@
 """The judge: a language model that rates, from 1 to 5, the answers that no rule settles.
 
-It is one more client of the engine. Each case is one forward pass after a shared rubric, and the
-rating is read from the probabilities of the five digits.
+It is one more client of the engine. Read from the logits, a case is one forward pass after a shared
+rubric; generated, the judge gives a reason and then writes its rating.
 """
 
-from collections.abc import Iterable, Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from vqaudit import versions
-from vqaudit.engine.model import Model
-from vqaudit.engine.runner import Labels, run
 from vqaudit.errors import InputError
 from vqaudit.files import digest
-from vqaudit.params import JudgeSettings
+from vqaudit.params import JudgeSettings, Reading
 from vqaudit.records import Answer, Request, Turn
 from vqaudit.scoring.cases import Case
+from vqaudit.scoring.codes import wording_code, wording_fold
+from vqaudit.scoring.scores import Extra
 
 RATINGS = ("1", "2", "3", "4", "5")
 RUBRIC = (
     "You mark answers to questions about an image. Compare the candidate with the reference, "
-    "which is correct. Reply with one digit.\n"
+    "which is correct. {reply}\n"
     "5: it means the same as the reference.\n"
     "4: it is right, with a little more or less detail.\n"
     "3: part of it is right and part is wrong or missing.\n"
     "2: it is on the same subject, but names something else.\n"
     "1: it contradicts the reference, or does not answer."
 )
-# Written for this rubric; none comes from a data set.
-EXAMPLES = (
-    ("Which bone is broken?", "clavicle", "collarbone", "5"),
-    ("Which gland is enlarged?", "thyroid", "pancreas", "1"),
-    ("Which knee was replaced?", "left", "right knee", "1"),
-    ("What is the man holding?", "umbrella", "a black umbrella", "4"),
-    ("What does the scan reveal?", "gallstones and a cyst", "a cyst", "3"),
-    ("What kind of tree is this?", "oak", "maple", "2"),
-    ("What is wrong with the vessel?", "stenosis", "it is narrowed", "5"),
-    ("Which test is this?", "mammogram", "black and white", "1"),
+REPLIES = {
+    "logits": "Reply with one digit.",
+    "generated": 'Give your reason in one sentence, then write "Rating:" and one digit.',
+}
+GENERATED_TOKENS = 96
+LAST_RATING = re.compile(r".*\brating[*_ ]*:", re.IGNORECASE | re.DOTALL)
+# "4", "4." and "4/5" are ratings; "45", "4.5", "4-5" and "4/10" are not.
+RATING = re.compile(
+    r"[\s*_]*([1-5])(?: *(?:/|out of) *5)?(?!\w|[.,]\d| *(?:[-–/]|or|to|out of) *\d)"
 )
 
 
-def judge_requests(cases: Iterable[Case]) -> list[Request]:
-    """Make a request of each unsettled case, sorted so that neighbours share their beginnings."""
-    preamble = [Turn("system", RUBRIC)]
-    for question, reference, answer, rating in EXAMPLES:
-        preamble += [Turn("user", _show(question, [reference], answer)), Turn("assistant", rating)]
-    shown = sorted(
-        (_show(case.item.question.text, case.accepted, case.answer), case.item.id)
+class Shown(NamedTuple):
+    """All that the judge reads of a case."""
+
+    question: str
+    references: Sequence[str]
+    answer: str
+
+    def __str__(self) -> str:
+        # One line each, so that an answer cannot pose as another field; one case, so more repeat.
+        texts = (self.question, " or ".join(self.references).lower(), self.answer.lower())
+        question, reference, candidate = (" ".join(text.split()) for text in texts)
+        return f"Question: {question}\nReference: {reference}\nCandidate: {candidate}"
+
+
+# Written for this rubric; none comes from a data set.
+EXAMPLES = (
+    ("Which bone is broken?", "clavicle", "collarbone", "Both name the same bone.", 5),
+    ("Which gland is enlarged?", "thyroid", "pancreas", "It names another organ.", 1),
+    ("Which knee was replaced?", "left", "right knee", "It names the other side.", 1),
+    ("What is the man holding?", "umbrella", "a black umbrella", "It only adds a colour.", 4),
+    ("What does the scan reveal?", "gallstones and a cyst", "a cyst", "It omits the stones.", 3),
+    ("What kind of tree is this?", "oak", "maple", "It is a tree, but another one.", 2),
+    ("What is wrong with the vessel?", "stenosis", "it is narrowed", "That is a stenosis.", 5),
+    ("Which test is this?", "mammogram", "black and white", "It names no test.", 1),
+)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """A judge's settings, and its pass mark in each fold of question wordings."""
+
+    settings: JudgeSettings
+    thresholds: tuple[float, ...]
+
+    def pass_mark(self, wording: str) -> float:
+        """The threshold for a wording's code. A fitted one has not seen that wording."""
+        return self.thresholds[wording_fold(wording, len(self.thresholds))]
+
+    @property
+    def signature(self) -> str:
+        """Name the judge, its rubric's version, its reading and its thresholds."""
+        model = self.settings.model
+        revision = f"@{model.revision[:8]}" if model.revision else ""
+        return (
+            f"{Path(model.source).name}{revision},{model.precision},rubric-{versions.JUDGE},"
+            f"{self.settings.reading},pass={'/'.join(f'{mark:g}' for mark in self.thresholds)}"
+        )
+
+    def found(self, cases: Sequence[Case], verdicts: Iterable[Answer], path: Path) -> Extra:
+        """The rating and pass mark of each case that has a readable verdict."""
+        rated = ratings(judge_requests(unsettled(cases), self.settings.reading), verdicts, path)
+        marks = {
+            case.item.id: self.pass_mark(wording_code(case.item.question.text))
+            for case in cases
+            if case.item.id in rated
+        }
+        return Extra(rated, self.signature, marks)
+
+
+def unsettled(cases: Iterable[Case]) -> dict[str, Shown]:
+    """The cases that are left to the judge, by item id."""
+    return {
+        case.item.id: Shown(case.item.question.text, case.accepted, case.answer)
         for case in cases
         if not case.mark.settled
-    )
+    }
+
+
+def judge_requests(cases: Mapping[str, Shown], reading: Reading) -> list[Request]:
+    """Make a request of each case, sorted so that neighbours share their beginnings."""
+    preamble = [Turn("system", RUBRIC.format(reply=REPLIES[reading]))]
+    for question, reference, answer, reason, rating in EXAMPLES:
+        reply = str(rating) if reading == "logits" else f"{reason}\nRating: {rating}"
+        preamble += [
+            Turn("user", str(Shown(question, [reference], answer))),
+            Turn("assistant", reply),
+        ]
+    rubric = digest([turn.text for turn in preamble])
     return [
         Request(
             id_,
-            digest([RUBRIC, EXAMPLES, text], 8),
+            digest([rubric, text], 8),
             (*preamble, Turn("user", text)),
-            1,
+            1 if reading == "logits" else GENERATED_TOKENS,
             choices=RATINGS,
         )
-        for text, id_ in shown
+        for text, id_ in sorted((str(shown), id_) for id_, shown in cases.items())
     ]
 
 
-def judge(
-    model: Model, cases: Sequence[Case], out: Path, labels: Labels, known: Iterable[Answer] = ()
-) -> list[Answer]:
-    """Bring a file of verdicts up to date. Each distinct case is read once."""
-    return run(model, judge_requests(cases), out, labels, known=known)
-
-
-def ratings(cases: Sequence[Case], verdicts: Iterable[Answer], path: Path) -> dict[str, float]:
-    """The expected rating of each judged item. A reply that is not a digit gives none."""
-    subjects = {request.id: request.subject for request in judge_requests(cases)}
-    expected = {}
+def ratings(
+    requests: Iterable[Request], verdicts: Iterable[Answer], path: Path
+) -> dict[str, float]:
+    """The rating of each judged item. An unreadable verdict gives none."""
+    asked = {request.id: request for request in requests}
+    found = {}
     for verdict in verdicts:
-        if subjects.get(verdict.id) != verdict.subject:
+        request = asked.get(verdict.id)
+        if request is None or request.subject != verdict.subject:
             raise InputError(
                 f"{path}: the verdict on item {verdict.id} is about another answer or rubric. "
                 "Run `dvc repro` to judge again."
             )
-        if verdict.probabilities:
-            weighted = sum(int(digit) * share for digit, share in verdict.probabilities.items())
-            expected[verdict.id] = round(weighted / sum(verdict.probabilities.values()), 4)
-    return expected
+        rating = _expected(verdict) if request.max_new_tokens == 1 else _written(verdict)
+        if rating is not None:
+            found[verdict.id] = rating
+    return found
 
 
-def judge_signature(settings: JudgeSettings) -> str:
-    """Name the judge, its rubric's version and its threshold."""
-    model = settings.model
-    revision = f"@{model.revision[:8]}" if model.revision else ""
-    return (
-        f"{Path(model.source).name}{revision},{model.precision},"
-        f"rubric-{versions.JUDGE},pass={settings.threshold:g}"
-    )
+def _expected(verdict: Answer) -> float | None:
+    if not verdict.probabilities:
+        return None
+    weighted = sum(int(digit) * share for digit, share in verdict.probabilities.items())
+    return round(weighted / sum(verdict.probabilities.values()), 4)
 
 
-def _show(question: str, references: Sequence[str], answer: str) -> str:
-    # One line each, so that an answer cannot pose as another field; one case, so that more repeat.
-    reference, candidate = (" ".join(t.lower().split()) for t in (" or ".join(references), answer))
-    return f"Question: {' '.join(question.split())}\nReference: {reference}\nCandidate: {candidate}"
+def _written(verdict: Answer) -> float | None:
+    """The last rating alone counts: if it is malformed, an earlier one does not stand in."""
+    if verdict.stop == "length":
+        return None
+    text = unicodedata.normalize("NFKC", verdict.text)
+    text = "".join(char for char in text if unicodedata.category(char) != "Cf")
+    marker = LAST_RATING.match(text)
+    rating = RATING.match(text, marker.end()) if marker else RATING.fullmatch(text.strip(". \n"))
+    return float(rating[1]) if rating else None

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from vqaudit.engine.model import open_model
 from vqaudit.engine.runner import Labels
+from vqaudit.engine.runner import run as run_model
 from vqaudit.errors import InputError
 from vqaudit.files import cache_folder, digest
-from vqaudit.params import BertScoreSettings, JudgeSettings
+from vqaudit.params import BertScoreSettings
 from vqaudit.records import Answer
 from vqaudit.scoring.bertscore import bertscore_signature, read_bertscores, write_bertscores
 from vqaudit.scoring.cases import mark_run
-from vqaudit.scoring.judge import judge, judge_signature, ratings
+from vqaudit.scoring.judge import Judge, judge_requests, unsettled
 from vqaudit.scoring.protocols import Protocol
 from vqaudit.scoring.runs import Run
 from vqaudit.scoring.scores import Extra, Scores, score_run
@@ -24,24 +25,26 @@ ENCODERS = {
 
 
 def score_on_demand(
-    runs: Sequence[Run], protocol: Protocol, judging: JudgeSettings | None, encoder: str | None
+    runs: Sequence[Run], protocol: Protocol, judge: Judge | None, encoder: str | None
 ) -> list[Scores]:
     """Score runs by the rules, and by a judge and an encoder if they are named."""
     if encoder and encoder not in ENCODERS:
         raise InputError(f"--bertscore {encoder}: choose from {', '.join(ENCODERS)}.")
     marked = [mark_run(run, protocol) for run in runs]
-    model = open_model(judging.model) if judging else None
+    model = open_model(judge.settings.model) if judge else None
     known: list[Answer] = []
     scored = []
     for run, cases in zip(runs, marked, strict=True):
         judged = encoded = None
-        if judging and model:
-            path = _cached(run, protocol, judging.model.source).with_suffix(".jsonl")
+        if judge and model:
+            path = _cached(
+                run, protocol, f"{judge.settings.model.source},{judge.settings.reading}"
+            ).with_suffix(".jsonl")
             labels = Labels("judge", run.data.source, run.condition)
-            verdicts = judge(model, cases, path, labels, known)
+            requests = judge_requests(unsettled(cases), judge.settings.reading)
+            verdicts = run_model(model, requests, path, labels, known=known)
             known += verdicts
-            found = ratings(cases, verdicts, path)
-            judged = Extra(found, judge_signature(judging), dict.fromkeys(found, judging.threshold))
+            judged = judge.found(cases, verdicts, path)
         if encoder:
             settings, path = ENCODERS[encoder], _cached(run, protocol, encoder).with_suffix(".csv")
             write_bertscores(cases, settings, path)

@@ -1,4 +1,4 @@
-"""`pins.yaml`: the hash of each data set's items, on which that data set's stages depend.
+"""`pins.yaml`: the hash of each data set and imported file, on which their stages depend.
 
 It is an output of `data.dvc`, and not part of it, because no stage may depend on a `.dvc` file.
 """
@@ -8,28 +8,50 @@ from pathlib import Path
 import yaml
 
 from vqaudit.data.catalogue import DataSet, load_catalogued
-from vqaudit.errors import InputError
-from vqaudit.files import write_atomically
+from vqaudit.data.download import published_answers
+from vqaudit.errors import InputError, UnavailableError
+from vqaudit.files import file_sha256, write_atomically
+from vqaudit.layout import RunName, imported_runs
 from vqaudit.params import Params
 
 PIN_FILE = Path("pins.yaml")
-HEADING = "# The hash of each data set's items and images. Written by `vqaudit pin`.\n"
+HEADING = "# The hash of each data set's items and images, and of each imported run. Written by `vqaudit pin`.\n"
 
 
 def load_pinned(params: Params, name: str, *, download: bool = True) -> DataSet:
     """Load a data set of the study, and refuse it unless it is the pinned one."""
     data = load_catalogued(params.data[name].source, download=download)
-    pins = yaml.safe_load(PIN_FILE.read_bytes()) if PIN_FILE.is_file() else None
-    pinned = (pins or {}).get(name)
-    if pinned != data.hash:
-        raise InputError(
-            f"{PIN_FILE}: {name} is pinned as {pinned}, but its items hash to {data.hash}. "
-            "If the change is meant, run `vqaudit pin`."
-        )
+    _require(name, data.hash)
     return data
 
 
+def pinned_answers(params: Params, name: RunName, *, download: bool = True) -> Path:
+    """Find the file of an imported run, and refuse it unless it is the pinned one."""
+    key = imported_runs(params)[name]
+    path = _imported_file(params, key, download=download)
+    _require(key, file_sha256(path))
+    return path
+
+
 def pin(params: Params) -> None:
-    """Record the hash of every data set in the study."""
+    """Record the hash of every data set and imported run in the study."""
     hashes = {name: load_catalogued(entry.source).hash for name, entry in params.data.items()}
+    hashes |= {key: file_sha256(_imported_file(params, key)) for key in params.imported.runs}
     write_atomically(PIN_FILE, HEADING + yaml.safe_dump(hashes, sort_keys=False))
+
+
+def _imported_file(params: Params, key: str, *, download: bool = True) -> Path:
+    path = published_answers(params.imported.runs[key].file, download=download)
+    if not path.is_file():
+        raise UnavailableError(f"{path}: no such file. Correct imported.runs.{key}.file.")
+    return path
+
+
+def _require(name: str, found: str) -> None:
+    pins = yaml.safe_load(PIN_FILE.read_bytes()) if PIN_FILE.is_file() else None
+    pinned = (pins or {}).get(name)
+    if pinned != found:
+        raise InputError(
+            f"{PIN_FILE}: {name} is pinned as {pinned}, but it hashes to {found}. "
+            "If the change is meant, run `vqaudit pin`."
+        )

@@ -13,7 +13,7 @@ from vqaudit.layout import RunName
 from vqaudit.params import Params
 from vqaudit.progress import notice, progress
 from vqaudit.records import Answer, Reply
-from vqaudit.study.stages import requests_of
+from vqaudit.study.runs import requests_of
 
 # How far a pinned token's log-probability may trail the best: see "Rerun margins" in
 # docs/engine.md, measured by benchmarks/rounding.py.

@@ -1,30 +1,39 @@
-"""What each stage of `dvc.yaml` does."""
+"""What each stage of `dvc.yaml` does. Those that run the judge are in `judging`."""
 
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from vqaudit import layout
+from vqaudit.analysis.overlap import audit, write_overlap
+from vqaudit.analysis.side_studies import side_studies
 from vqaudit.analysis.study import study_statistics
-from vqaudit.conditions.condition import requests_under
-from vqaudit.data.catalogue import DataSet
+from vqaudit.data.catalogue import DataSet, load_catalogued, training_sources
 from vqaudit.data.check import describe
+from vqaudit.data.download import published_answers
 from vqaudit.engine.model import open_model
 from vqaudit.engine.runner import Labels, run
-from vqaudit.engine.store import read_answers
 from vqaudit.files import write_json
-from vqaudit.layout import STATISTICS, RunName, data_check, run_names, side_runs
+from vqaudit.layout import RunName
 from vqaudit.params import Params
 from vqaudit.progress import notice
-from vqaudit.records import Request
-from vqaudit.scoring.bertscore import bertscore_signature, read_bertscores, write_bertscores
-from vqaudit.scoring.cases import Case, mark_run
-from vqaudit.scoring.judge import judge, judge_signature, ratings
+from vqaudit.scoring.bertscore import write_bertscores
+from vqaudit.scoring.cases import mark_run
+from vqaudit.scoring.extraction_check import check_extractor
 from vqaudit.scoring.protocols import PROTOCOLS
-from vqaudit.scoring.runs import read_run
-from vqaudit.scoring.scores import Extra, Scores, score_run, write_scores
+from vqaudit.scoring.scores import write_rows, write_scores
+from vqaudit.stats.simulation import simulate
 from vqaudit.study.pins import load_pinned
+from vqaudit.study.runs import items_of, requests_of, run_of
+from vqaudit.study.scoring import scores_of
 
 
 def check_stage(params: Params, data: str) -> None:
     """Fetch and decode a data set, and record its counts."""
     facts = describe(load_pinned(params, data))
-    write_json(data_check(data), facts)
+    write_json(layout.data_check(data), facts)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in facts["kinds"].items())
     notice(
         f"{facts['title']}: {facts['items']:,} questions ({kinds}) on {facts['images']:,} images, "
@@ -32,27 +41,24 @@ def check_stage(params: Params, data: str) -> None:
     )
 
 
+def overlap_stage(params: Params, data: str) -> None:
+    """Look for a data set's images and questions in its training splits."""
+    write_overlap(layout.overlap_audit(data), overlap_of(load_pinned(params, data)))
+
+
 def infer_stage(params: Params, name: RunName) -> None:
     """Have a model answer a data set."""
-    data = items_of(params, name, load_pinned(params, name.data))
+    data = load_pinned(params, name.data)
     model = open_model(params.models[name.model])
     model.keeps_features = name.data in params.controls.data | params.prompts.data
-    labels = Labels(name.model, data.source, name.condition)
+    labels = Labels(name.model, items_of(params, name, data).source, name.condition)
     run(model, requests_of(params, name, data), name.answers, labels)
-
-
-def judge_stage(params: Params, name: RunName) -> None:
-    """Judge what no rule settles. A case that another run has had judged is not read again."""
-    data = load_pinned(params, name.data)
-    others = (other for other in run_names(params) if other.data == name.data and other != name)
-    known = [verdict for other in others for verdict in read_answers(other.verdicts)]
-    labels = Labels("judge", data.source, name.condition)
-    judge(open_model(params.judge.model), _cases(params, name, data), name.verdicts, labels, known)
 
 
 def bertscore_stage(params: Params, name: RunName) -> None:
     """Compute BERTScore for a run."""
-    cases = _cases(params, name, load_pinned(params, name.data))
+    answered = run_of(params, name, load_pinned(params, name.data))
+    cases = mark_run(answered, PROTOCOLS[params.protocol])
     write_bertscores(cases, params.bertscore, name.bertscores)
 
 
@@ -61,38 +67,41 @@ def score_stage(params: Params, name: RunName) -> None:
     write_scores(scores_of(params, name, load_pinned(params, name.data)), name.scores)
 
 
+def extraction_stage(params: Params, sample: str) -> None:
+    """Measure the extractor on labelled replies."""
+    write_rows(extraction_of(params, sample), layout.extractor_check(sample))
+
+
 def statistics_stage(params: Params) -> None:
     """Write every interval and test."""
-    write_json(STATISTICS, study_statistics(params))
+    write_json(layout.STATISTICS, study_statistics(params))
 
 
-def requests_of(params: Params, name: RunName, data: DataSet) -> list[Request]:
-    """What a run's model is asked."""
-    return requests_under(params.all_conditions[name.condition], data)
+def analysis_stage(params: Params) -> None:
+    """Write the figures of the side studies."""
+    for name, figures in side_studies(params).items():
+        write_json(layout.analysis(name), figures)
 
 
-def items_of(params: Params, name: RunName, data: DataSet) -> DataSet:
-    """The part of a data set that a run covers."""
-    subset = side_runs(params).get(name)
-    whole = subset is None or subset.images == "all"
-    return data if whole else data.of_images(subset.images, subset.seed)
+def simulation_stage(params: Params) -> None:
+    """Try the intervals and tests on made-up studies."""
+    write_json(layout.SIMULATION, simulation_of(params))
 
 
-def scores_of(params: Params, name: RunName, data: DataSet) -> Scores:
-    """Score a run from its stored answers, verdicts and BERTScores. Needs no model."""
-    answered, protocol = read_run(name.answers, data), PROTOCOLS[params.protocol]
-    cases = mark_run(answered, protocol)
-    judged = Extra(
-        ratings(cases, read_answers(name.verdicts), name.verdicts),
-        judge_signature(params.judge),
-        params.judge.threshold,
-    )
-    encoded = Extra(
-        read_bertscores(cases, params.bertscore, name.bertscores),
-        bertscore_signature(params.bertscore),
-    )
-    return score_run(answered, protocol, cases, judged, encoded)
+def overlap_of(data: DataSet, *, download: bool = True) -> dict[str, Any]:
+    """The audit of a catalogued data set against all its training splits."""
+    sources = training_sources(data.source)
+    return audit(data, [load_catalogued(source, download=download) for source in sources])
 
 
-def _cases(params: Params, name: RunName, data: DataSet) -> list[Case]:
-    return mark_run(read_run(name.answers, data), PROTOCOLS[params.protocol])
+def extraction_of(params: Params, sample: str, *, download: bool = True) -> pd.DataFrame:
+    """Whether the extractor is right on each reply of a labelled sample."""
+    locate = partial(published_answers, download=download)
+    return check_extractor(Path(params.extractor_checks[sample]), locate)
+
+
+def simulation_of(params: Params) -> dict[str, Any]:
+    """The simulation, under the study's own number of draws and margin."""
+    settings = params.statistics
+    found = simulate(**dict(params.simulation), draws=settings.draws, margin=settings.margin)
+    return {"format": 1} | found

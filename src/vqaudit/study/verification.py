@@ -8,16 +8,23 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
+import pandas as pd
+
+from vqaudit import layout
+from vqaudit.analysis.side_studies import ANALYSES, side_studies
 from vqaudit.analysis.study import study_statistics
 from vqaudit.data.catalogue import DataSet
 from vqaudit.data.check import describe
 from vqaudit.errors import InputError, UnavailableError
-from vqaudit.layout import STATISTICS, RunName, data_check, run_names
+from vqaudit.layout import RunName
 from vqaudit.params import Params
+from vqaudit.scoring.judge_checks import read_checks
 from vqaudit.scoring.scores import Scores, read_scores
+from vqaudit.study.judging import CHECK_FILES, check_rows
 from vqaudit.study.pins import load_pinned
 from vqaudit.study.rerun import rerun_differences
-from vqaudit.study.stages import scores_of
+from vqaudit.study.scoring import scores_of
+from vqaudit.study.stages import extraction_of, overlap_of, simulation_of
 
 TOLERANCE = 1e-9
 
@@ -36,27 +43,60 @@ class Check:
 def verify(params: Params, *, rerun: bool) -> list[Check]:
     """Check aggregates always; data and scores where the data is on disk; answers if asked."""
     on_disk: Callable[[str], DataSet] = cache(partial(load_pinned, params, download=False))
+    analyses = cache(partial(side_studies, params))
 
     def statistics() -> Iterator[str]:
-        return differences(_by_name(_read(STATISTICS)), _by_name(study_statistics(params)))
+        return differences(_by_name(_read(layout.STATISTICS)), _by_name(study_statistics(params)))
+
+    def analysis(name: str) -> Iterator[str]:
+        return differences(_read(layout.analysis(name)), analyses()[name])
+
+    def simulation() -> Iterator[str]:
+        return differences(_read(layout.SIMULATION), simulation_of(params))
+
+    def overlap(name: str) -> Iterator[str]:
+        pinned, found = _read(layout.overlap_audit(name)), overlap_of(on_disk(name), download=False)
+        if found["all"] and found["all"]["not_checked"] != pinned["all"]["not_checked"]:
+            raise UnavailableError(f"{name}: the audit saw other images than are on disk.")
+        return differences({key: pinned.get(key) for key in found}, found)
+
+    def judge(path: Path) -> Iterator[str]:
+        return differences(
+            *map(_rows, (read_checks(path), check_rows(params, path, download=False)))
+        )
+
+    def extraction(sample: str) -> Iterator[str]:
+        pinned = read_checks(layout.extractor_check(sample))
+        return differences(_rows(pinned), _rows(extraction_of(params, sample, download=False)))
 
     def counts(name: str) -> Iterator[str]:
-        return differences(_read(data_check(name)), describe(on_disk(name)))
+        return differences(_read(layout.data_check(name)), describe(on_disk(name)))
 
     def scores(name: RunName) -> Iterator[str]:
-        recomputed = scores_of(params, name, on_disk(name.data))
+        recomputed = scores_of(params, name, on_disk(name.data), download=False)
         return differences(_by_id(read_scores(name.scores, name.model)), _by_id(recomputed))
 
     def answers(name: RunName) -> Iterator[str]:
         return rerun_differences(params, name, load_pinned(params, name.data))
 
-    names = run_names(params)
-    checks = [_check("aggregates", STATISTICS, statistics)]
-    checks += [_check("data", data_check(name), partial(counts, name)) for name in params.data]
-    checks += [_check("scores", name.scores, partial(scores, name)) for name in names]
+    checks = [
+        _check("aggregates", layout.STATISTICS, statistics),
+        *(_check("aggregates", layout.analysis(n), partial(analysis, n)) for n in ANALYSES),
+        _check("aggregates", layout.SIMULATION, simulation),
+        *(_check("data", layout.data_check(n), partial(counts, n)) for n in params.data),
+        *(_check("data", layout.overlap_audit(n), partial(overlap, n)) for n in params.data),
+        *(_check("scores", n.scores, partial(scores, n)) for n in layout.run_names(params)),
+        *(_check("scores", path, partial(judge, path)) for path in CHECK_FILES),
+        *(
+            _check("scores", layout.extractor_check(sample), partial(extraction, sample))
+            for sample in params.extractor_checks
+        ),
+    ]
     if rerun:
         chosen = [
-            n for n in names if n.model in params.rerun.models and n.data in params.rerun.data
+            name
+            for name in [*layout.main_runs(params), *layout.side_runs(params)]
+            if name.model in params.rerun.models and name.data in params.rerun.data
         ]
         if not chosen:
             raise InputError("params.yaml: `rerun` selects no run. List its `models` and `data`.")
@@ -107,11 +147,16 @@ def _by_name(statistics: dict[str, Any]) -> dict[str, Any]:
     """Key the entries, so that a difference is reported by name and not by position."""
     runs, comparisons = statistics["runs"], statistics["comparisons"]
     named = {"{model}/{data}/{condition}".format(**run): run for run in runs}
-    named |= {"{family}: {a} - {b} on {data}/{condition}".format(**c): c for c in comparisons}
+    pair = "{family}: {a}/{condition} - {b}/{condition_b} on {data}"
+    named |= {pair.format(**test): test for test in comparisons}
     return statistics | named | {"runs": len(runs), "comparisons": len(comparisons)}
 
 
+def _rows(table: pd.DataFrame) -> Any:
+    return json.loads(table.to_json(orient="records", double_precision=15))
+
+
 def _by_id(scores: Scores) -> dict[str, Any]:
-    rows = json.loads(scores.rows.to_json(orient="records", double_precision=15))
+    rows = _rows(scores.rows)
     keyed = {f"item {row['id']}": {k: v for k, v in row.items() if v != ""} for row in rows}
     return {"signature": dict(scores.signature), "rows": len(rows), **keyed}

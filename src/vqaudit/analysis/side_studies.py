@@ -1,0 +1,147 @@
+"""The study's other figures, each from pinned rows alone and each a file in `results/analysis`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from vqaudit.analysis.calibration import calibration_of
+from vqaudit.analysis.comparison import compare_family
+from vqaudit.analysis.ensembles import ensembles_of
+from vqaudit.analysis.judge import judge_report
+from vqaudit.analysis.ranking import rank_runs
+from vqaudit.analysis.study import StudyScores, on_same_items, pairs_of, study_scores
+from vqaudit.analysis.summary import estimate, summarise
+from vqaudit.layout import RunName, extractor_check, judged_runs, main_runs
+from vqaudit.params import IMPORTED, Params
+from vqaudit.scoring.scores import PROTOCOL_METRICS, Scores
+from vqaudit.versions import PROTOCOLS
+
+FORMAT = 1
+
+
+def side_studies(params: Params) -> dict[str, dict[str, Any]]:
+    """Every analysis, by its file's name."""
+    scores = study_scores(params)
+    return {
+        name: {"format": FORMAT, name: analyse(params, scores)}
+        for name, analyse in ANALYSES.items()
+    }
+
+
+def _protocols(params: Params, scores: StudyScores) -> list[dict[str, Any]]:
+    """Each run's score and rank under each protocol that its data set allows."""
+    entries = []
+    for data in sorted(params.data):
+        names = [name for name in sorted(judged_runs(params)) if name.data == data]
+        for protocol in PROTOCOLS:
+            for metric in PROTOCOL_METRICS:
+                column = f"{metric}:{protocol}"
+                if not all(column in scores[name].rows for name in names):
+                    continue
+                runs = [
+                    Scores(str(n), scores[n].rows.assign(**{metric: scores[n].rows[column]}))
+                    for n in names
+                ]
+                ranks = {row["name"]: row for row in rank_runs(runs, metric, params.statistics)}
+                entries += [
+                    name._asdict()
+                    | {"protocol": protocol, "metric": metric}
+                    | estimate(run.rows[metric], run.rows["cluster"], params.statistics)
+                    | {key: ranks[run.name][key] for key in ("rank", "rank_low", "rank_high")}
+                    for name, run in zip(names, runs, strict=True)
+                ]
+    return entries
+
+
+def _controls(params: Params, scores: StudyScores) -> list[dict[str, Any]]:
+    """Each controlled run, on just the images that its controls cover."""
+    narrowed = {
+        main: on_same_items(scores[main], scores[control])[0]
+        for main, control in pairs_of(params, "controls")
+    }
+    return [name._asdict() | _by_rules(rows, params) for name, rows in narrowed.items()]
+
+
+def _prompts(params: Params, scores: StudyScores) -> list[dict[str, Any]]:
+    """Each prompt against the main one, with the replies that were cut off set apart."""
+    entries = []
+    for name, main in pairs_of(params, "prompts"):
+        ours, theirs = on_same_items(scores[name], scores[main])
+        a, b = (run.rows.set_index("id") for run in (ours, theirs))
+        cut_off = (a["truncated"] + b["truncated"]) > 0
+        finished = replace(ours, rows=ours.rows[~ours.rows["id"].map(cut_off)])
+        tests = (
+            compare_family([on_same_items(finished, theirs)], "accuracy", params.statistics)
+            if finished.rows["cluster"].nunique() > 1
+            else []
+        )
+        gained = a["accuracy"] - b["accuracy"]
+        entries.append(
+            name._asdict()
+            | {
+                "main": _by_rules(theirs, params),
+                "from_cut_off": float(gained[cut_off].sum() / len(gained)),
+                "from_finished": float(gained[~cut_off].sum() / len(gained)),
+                "finished": _interval(tests[0]) if tests else None,
+            }
+        )
+    return entries
+
+
+def _calibration(params: Params, scores: StudyScores) -> list[dict[str, Any]]:
+    found = {n: calibration_of(scores[n], params.statistics) for n in sorted(main_runs(params))}
+    return [name._asdict() | result for name, result in found.items() if result]
+
+
+def _ensembles(params: Params, scores: StudyScores) -> list[dict[str, Any]]:
+    """The study's own models, and those with the imported ones: sets fixed before any score."""
+    entries = []
+    for data in sorted(params.data):
+        own = [RunName(model, data, params.first_condition) for model in sorted(params.models)]
+        theirs = [name for name in scores if (name.data, name.condition) == (data, IMPORTED)]
+        for group, names in [("own", own), ("all", own + theirs if theirs else [])]:
+            if len(names) > 1:
+                members = {name.model: scores[name] for name in names}
+                found = ensembles_of(members, params.statistics)
+                entries.append({"data": data, "group": group} | found)
+    return entries
+
+
+def _judge(params: Params, scores: StudyScores) -> dict[str, Any]:
+    return judge_report(params.judge, params.statistics)
+
+
+def _extraction(params: Params, scores: StudyScores) -> dict[str, Any]:
+    samples = {}
+    for name in sorted(params.extractor_checks):
+        rows = pd.read_csv(extractor_check(name), dtype={"wording": str})
+        samples[name] = estimate(rows["right"], rows["wording"], params.statistics) | {
+            "labels": {
+                str(label): {"n": len(right), "right": int(right.sum())}
+                for label, right in rows.groupby("label")["right"]
+            }
+        }
+    return samples
+
+
+def _by_rules(scores: Scores, params: Params) -> dict[str, Any]:
+    """A summary without the metrics that a side study lacks."""
+    rows = scores.rows.drop(columns=["bertscore", "judge_accuracy"], errors="ignore")
+    return summarise(replace(scores, rows=rows), params.statistics)
+
+
+def _interval(test: dict[str, Any]) -> dict[str, Any]:
+    return {key: test[key] for key in ("n", "difference", "low", "high", "rough") if key in test}
+
+
+ANALYSES: dict[str, Callable[[Params, StudyScores], Any]] = {
+    "protocols": _protocols,
+    "controls": _controls,
+    "prompts": _prompts,
+    "calibration": _calibration,
+    "ensembles": _ensembles,
+    "judge": _judge,
+    "extraction": _extraction,
+}

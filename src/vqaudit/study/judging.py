@@ -1,0 +1,69 @@
+"""The stages that run the judge: on a run's answers, and on the cases that measure it."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from vqaudit.data.download import published_answers
+from vqaudit.engine.model import Model, open_model
+from vqaudit.engine.runner import Labels, run
+from vqaudit.engine.store import read_answers
+from vqaudit.layout import JUDGE_AGREEMENT, JUDGE_PROBES, RunName, judged_runs
+from vqaudit.params import Params
+from vqaudit.records import Answer
+from vqaudit.scoring.cases import mark_run
+from vqaudit.scoring.judge import Shown, judge_requests, ratings, unsettled
+from vqaudit.scoring.judge_checks import Checks, probes, rated_by_others
+from vqaudit.scoring.protocols import PROTOCOLS
+from vqaudit.scoring.scores import write_rows
+from vqaudit.study.pins import load_pinned
+from vqaudit.study.runs import run_of
+
+CHECK_FILES = (JUDGE_PROBES, JUDGE_AGREEMENT)
+
+
+def judge_stage(params: Params, name: RunName) -> None:
+    """Judge what no rule settles. A case that another run has had judged is not read again."""
+    data = load_pinned(params, name.data)
+    cases = unsettled(mark_run(run_of(params, name, data), PROTOCOLS[params.protocol]))
+    others = (other for other in judged_runs(params) if other.data == name.data and other != name)
+    known = [verdict for other in others for verdict in read_answers(other.verdicts)]
+    labels = Labels("judge", data.source, name.condition)
+    _judge(params, open_model(params.judge.model), cases, name.verdicts, labels, known)
+
+
+def judge_check_stage(params: Params) -> None:
+    """Have the judge rate the probes, and the cases that other judges have rated."""
+    model = open_model(params.judge.model)
+    for path in CHECK_FILES:
+        labels = Labels("judge", path.stem, "check")
+        _judge(params, model, _checks(params, path).shown, path.with_suffix(".jsonl"), labels)
+        write_rows(check_rows(params, path), path)
+
+
+def check_rows(params: Params, path: Path, *, download: bool = True) -> pd.DataFrame:
+    """The rows of one file of checks, from its stored verdicts. Needs no model."""
+    checks, verdicts = _checks(params, path, download=download), path.with_suffix(".jsonl")
+    requests = judge_requests(checks.shown, params.judge.reading)
+    return checks.rows(ratings(requests, read_answers(verdicts), verdicts))
+
+
+def _checks(params: Params, path: Path, *, download: bool = True) -> Checks:
+    if path == JUDGE_PROBES:
+        return probes()
+    if params.judge.compared_with is None:
+        return Checks({}, {})
+    file = published_answers(params.judge.compared_with, download=download)
+    return rated_by_others(file, PROTOCOLS[params.protocol])
+
+
+def _judge(
+    params: Params,
+    model: Model,
+    cases: Mapping[str, Shown],
+    out: Path,
+    labels: Labels,
+    known: Iterable[Answer] = (),
+) -> None:
+    run(model, judge_requests(cases, params.judge.reading), out, labels, known=known)

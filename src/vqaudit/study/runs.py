@@ -1,0 +1,39 @@
+"""A study's runs of every kind, as responses joined to their items."""
+
+from dataclasses import replace
+
+from vqaudit.conditions.condition import CONDITIONS, requests_under
+from vqaudit.data.catalogue import DataSet
+from vqaudit.engine.lookup import Lookup, training_split
+from vqaudit.layout import RunName, side_runs
+from vqaudit.params import BY_WORDING, IMPORTED, LOOKUP, Params
+from vqaudit.records import Request
+from vqaudit.scoring.runs import Response, Run, read_run
+from vqaudit.study.pins import pinned_answers
+
+
+def items_of(params: Params, name: RunName, data: DataSet) -> DataSet:
+    """The part of a data set that a run covers."""
+    subset = side_runs(params).get(name)
+    if subset is None or subset.images == "all":
+        return data
+    return data.of_images(subset.images, subset.seed)
+
+
+def requests_of(params: Params, name: RunName, data: DataSet) -> list[Request]:
+    """What a run's model is asked."""
+    return requests_under(params.all_conditions[name.condition], items_of(params, name, data))
+
+
+def run_of(params: Params, name: RunName, data: DataSet, *, download: bool = True) -> Run:
+    """Read a run's answers. A lookup's are copies of references, so they are never stored."""
+    if name.condition == IMPORTED:
+        theirs = read_run(pinned_answers(params, name, download=download), data)
+        return replace(theirs, condition=IMPORTED)
+    if name.condition == LOOKUP:
+        training = training_split(data, download=download)
+        lookup = Lookup(training, by_wording=name.model == BY_WORDING)
+        replies = lookup.reply(requests_under(CONDITIONS["direct"], data))
+        responses = {i.id: Response(r.text) for i, r in zip(data.items, replies, strict=True)}
+        return Run(name.scores, data, f"{LOOKUP}@{training.hash[:8]}", responses)
+    return read_run(name.answers, items_of(params, name, data))

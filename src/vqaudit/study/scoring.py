@@ -1,0 +1,39 @@
+"""A run's score rows, from its stored answers, verdicts and BERTScores. Needs no model."""
+
+from dataclasses import replace
+
+from vqaudit.analysis.judge import study_judge
+from vqaudit.data.catalogue import DataSet
+from vqaudit.engine.store import read_answers
+from vqaudit.layout import RunName, judged_runs
+from vqaudit.params import Params
+from vqaudit.scoring.bertscore import bertscore_signature, read_bertscores
+from vqaudit.scoring.cases import mark_run
+from vqaudit.scoring.protocols import PROTOCOLS
+from vqaudit.scoring.runs import Run
+from vqaudit.scoring.scores import PROTOCOL_METRICS, Extra, Scores, score_run
+from vqaudit.study.runs import run_of
+
+
+def scores_of(params: Params, name: RunName, data: DataSet, *, download: bool = True) -> Scores:
+    """Score a side study's run by rules; any other by the judge, BERTScore and every protocol."""
+    run, protocol = run_of(params, name, data, download=download), PROTOCOLS[params.protocol]
+    cases = mark_run(run, protocol)
+    if name not in judged_runs(params):
+        return score_run(run, protocol, cases)
+    judged = study_judge(params.judge).found(cases, read_answers(name.verdicts), name.verdicts)
+    encoded = Extra(
+        read_bertscores(cases, params.bertscore, name.bertscores),
+        bertscore_signature(params.bertscore),
+    )
+    return _under_every_protocol(score_run(run, protocol, cases, judged, encoded), run)
+
+
+def _under_every_protocol(scores: Scores, run: Run) -> Scores:
+    references = min(len(item.references) for item in run.data.items)
+    columns = {}
+    for name, protocol in PROTOCOLS.items():
+        if references >= protocol.least_references:
+            rows = score_run(run, protocol, mark_run(run, protocol)).rows
+            columns |= {f"{metric}:{name}": rows[metric] for metric in PROTOCOL_METRICS}
+    return replace(scores, rows=scores.rows.assign(**columns))
