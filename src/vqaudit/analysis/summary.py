@@ -9,7 +9,10 @@ from numpy.typing import ArrayLike
 from vqaudit.params import Resampling
 from vqaudit.scoring.scores import FLAGS, Scores
 from vqaudit.stats.clusters import Clustered
-from vqaudit.stats.intervals import ENOUGH_CLUSTERS, bootstrap_interval
+from vqaudit.stats.intervals import ENOUGH_CLUSTERS, mean_intervals, mean_is_rough
+
+# How far past 0 or 1 a score in single precision can land.
+ROUNDING = 1e-4
 
 
 def summarise(scores: Scores, resampling: Resampling) -> dict[str, Any]:
@@ -39,16 +42,27 @@ def estimate(values: ArrayLike, clusters: ArrayLike, resampling: Resampling) -> 
     """
     numbers = np.asarray(values, dtype=np.float64)
     known = ~np.isnan(numbers)
+    if (np.abs(numbers[known] - 0.5) > 0.5 + ROUNDING).any():
+        raise ValueError("an estimate needs values between 0 and 1")
+    numbers = numbers.clip(0, 1)
     sample = Clustered.of(numbers[known], np.asarray(clusters)[known])
-    low, high = bootstrap_interval(sample, resampling.draws, np.random.default_rng(resampling.seed))
-    result: dict[str, Any] = {"value": sample.mean, "low": low, "high": high, "n": int(known.sum())}
-    if sample.count < ENOUGH_CLUSTERS:
-        result["few_clusters"] = True
+    rng = np.random.default_rng(resampling.seed)
+    ((low, high),) = mean_intervals([sample], resampling.draws, rng)
+    result: dict[str, Any] = {"value": sample.mean, "low": low, "high": high, "n": sample.items}
+    result |= precision(sample, rough=mean_is_rough(sample))
     if unknown := int((~known).sum()):
         # Over all items: with every unknown one wrong, and with every one right.
         total = float(numbers[known].sum())
         result["bounds"] = [total / len(numbers), (total + unknown) / len(numbers)]
     return result
+
+
+def precision(sample: Clustered, *, rough: bool) -> dict[str, Any]:
+    """What clustering costs an estimate, and the marks that its interval carries."""
+    marks = {"few_clusters": sample.count < ENOUGH_CLUSTERS, "rough": rough}
+    return {"design_effect": sample.design_effect, "effective_n": sample.effective_size} | {
+        name: True for name, applies in marks.items() if applies
+    }
 
 
 def _estimate(scores: Scores, metric: str, resampling: Resampling) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Results on standard output, as tables or as one JSON object."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -13,13 +13,18 @@ AsJson = Annotated[
     bool, typer.Option("--json", help="Print one JSON object; scores are fractions.")
 ]
 
-ROUGH = "* Few clusters: this interval is likely too narrow."
+ROUGH = (
+    "* Rough: the clusters are few or very unequal, or few of them hold the rarer outcome, "
+    "so this interval may be too narrow."
+)
+FAULTS = ("missing", "truncated", "unreadable", "unjudged")
+CORRECTED = "corrected_judge_accuracy"
+CHECKS = {"question": "With questions taken as independent", "wording": "Clustered by wording"}
 VERDICTS = {
     "better": "{a} is better than {b}",
     "worse": "{a} is worse than {b}",
     "equivalent": "{a} and {b} are equivalent, to within {margin:.1%}",
-    "inconclusive": "{a} against {b} is inconclusive; a difference under {detectable:.1%} could "
-    "well be missed",
+    "inconclusive": "{a} against {b} is inconclusive",
 }
 
 
@@ -49,18 +54,20 @@ def show_summary(summary: Mapping[str, Any]) -> None:
     """Print what `score` found."""
     metrics = summary["metrics"]
     show_table(
-        ["Metric", "%", "95% interval", "n"],
-        ([name, f"{100 * m['value']:.1f}", _span(m), f"{m['n']:,}"] for name, m in metrics.items()),
+        ["Metric", "%", "95% interval", "n", "Design effect"],
+        (
+            [name, f"{100 * m['value']:.1f}", _span(m), f"{m['n']:,}", _design_effect(m)]
+            for name, m in metrics.items()
+        ),
     )
-    faults = [
-        name for name in ("missing", "truncated", "unreadable", "unjudged") if name in summary
-    ]
-    counts = ", ".join(f"{summary[name]:,} {name}" for name in faults)
+    counts = ", ".join(f"{summary[name]:,} {name}" for name in FAULTS if name in summary)
     say(f"{summary['n']:,} answers in {summary['clusters']:,} clusters; {counts}.")
-    for name in ("accuracy", "judge_accuracy"):
+    for name in ("accuracy", "judge_accuracy", CORRECTED):
         if bounds := metrics.get(name, {}).get("bounds"):
             say(f"Counting the items with no score, {name} is {bounds[0]:.1%} to {bounds[1]:.1%}.")
-    if any("few_clusters" in metric for metric in metrics.values()):
+    if corrected := metrics.get(CORRECTED):
+        say(f"{CORRECTED} allows for the judge's error on {corrected['labelled']:,} labels.")
+    if any(map(_is_rough, metrics.values())):
         say(ROUGH)
     say(summary["signature"])
 
@@ -69,31 +76,74 @@ def show_comparisons(result: Mapping[str, Any]) -> None:
     """Print what `compare` found."""
     comparisons = result["comparisons"]
     show_table(
-        ["Pair", "Difference", "95% interval", "p", "Holm p", "n"],
+        ["Pair", "Difference", "95% interval", "p", "Holm p", "n", "Design effect"],
         (
             [
                 str(number),
                 f"{100 * c['difference']:+.1f}",
                 _span(c),
-                f"{c['p']:.2g}",
-                f"{c['p_holm']:.2g}",
+                _p(c["p"]),
+                _p(c["p_holm"]),
                 f"{c['n']:,}",
+                _design_effect(c),
             ]
             for number, c in enumerate(comparisons, start=1)
         ),
     )
     for number, c in enumerate(comparisons, start=1):
         left_out = f" ({c['left_out']:,} items left out)" if c["left_out"] else ""
-        say(f"{number}. {VERDICTS[c['verdict']].format(**c)}{left_out}.")
+        fails = ", but not when clustered by wording" if c.get("fails_by_wording") else ""
+        say(f"{number}. {VERDICTS[c['verdict']].format(**c)}{fails}{left_out}.")
+        for line in _details(c):
+            say(f"   {line}")
     say(f"\nDifferences are first minus second, in points of {comparisons[0]['metric']}.")
     say("Verdicts use the corrected p-values; the intervals are uncorrected.")
-    if any("few_clusters" in c for c in comparisons):
+    checks = [check for c in comparisons for check in c.get("sensitivity", {}).values()]
+    if any(map(_is_rough, [*comparisons, *checks])):
         say(ROUGH)
     say(result["signature"])
 
 
+def _details(comparison: Mapping[str, Any]) -> Iterator[str]:
+    margin = f"{100 * comparison['margin']:g} points"
+    if bounds := comparison.get("bounds"):
+        least, most = (f"{100 * bound:+.1f}" for bound in bounds)
+        yield f"Counting the unjudged answers, the difference is {least} to {most}."
+    if comparison["verdict"] in ("equivalent", "inconclusive"):
+        yield f"Equivalence to within {margin}: Holm p {_p(comparison['p_equivalence_holm'])}."
+        if needed := comparison.get("needed"):
+            yield (
+                f"A difference under {100 * comparison['detectable']:.1f} points could well be "
+                f"missed. Detecting {margin} takes about {needed['items']:,} items in "
+                f"{needed['clusters']:,} clusters."
+            )
+        else:
+            yield "There are too few clusters for any difference to be significant."
+    if wins := comparison.get("mcnemar"):
+        yield (
+            f"Only the first is right on {wins['only_a']:,} items, only the second on "
+            f"{wins['only_b']:,}; McNemar's p, which ignores clusters, is {_p(wins['p'])}."
+        )
+    for name, check in comparison.get("sensitivity", {}).items():
+        yield f"{CHECKS[name]}: {check['verdict']} ({_span(check)}, Holm p {_p(check['p_holm'])})."
+
+
+def _p(value: float) -> str:
+    """Three figures near 0.05, where two could round a significant value up to it."""
+    return f"{value:.3g}" if 0.045 < value < 0.055 else f"{value:.2g}"
+
+
+def _design_effect(estimate: Mapping[str, Any]) -> str:
+    effect = estimate.get("design_effect")
+    return "" if effect is None else f"{effect:.2f}"
+
+
+def _is_rough(estimate: Mapping[str, Any]) -> bool:
+    return bool(estimate.get("rough") or estimate.get("few_clusters"))
+
+
 def _span(estimate: Mapping[str, Any]) -> str:
-    mark = "*" if "few_clusters" in estimate else ""
+    mark = "*" if _is_rough(estimate) else ""
     return f"{100 * estimate['low']:.1f} to {100 * estimate['high']:.1f}{mark}"
 
 

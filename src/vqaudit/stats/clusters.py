@@ -1,7 +1,9 @@
 """Values reduced to one total a cluster, which is all that resampling a mean needs."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -15,10 +17,11 @@ CELLS_A_BLOCK = 2_000_000
 
 @dataclass(frozen=True)
 class Clustered:
-    """The total and the size of each cluster."""
+    """The total and the size of each cluster, and the sum of the items' squares."""
 
     totals: NDArray[np.float64]
     sizes: NDArray[np.float64]
+    squares: float
 
     @classmethod
     def of(cls, values: ArrayLike, clusters: ArrayLike) -> Self:
@@ -28,37 +31,62 @@ class Clustered:
             raise ValueError("statistics need at least one value, and no missing ones")
         _, index = np.unique(np.asarray(clusters), return_inverse=True)
         totals = np.bincount(index, numbers).astype(np.float64)
-        return cls(totals, np.bincount(index).astype(np.float64))
+        return cls(totals, np.bincount(index).astype(np.float64), float(numbers @ numbers))
 
     @property
     def count(self) -> int:
         """The number of clusters."""
         return len(self.totals)
 
-    @property
+    @cached_property
+    def items(self) -> int:
+        """The number of items."""
+        return int(self.sizes.sum())
+
+    @cached_property
     def mean(self) -> float:
         """The mean over items."""
-        return float(self.totals.sum() / self.sizes.sum())
+        return float(self.totals.sum()) / self.items
 
-    @property
+    @cached_property
     def standard_error(self) -> float:
         """The cluster-robust standard error of the mean; 0 if the clusters show no spread."""
         residuals = self.totals - self.mean * self.sizes
-        if np.abs(residuals).max() < TOLERANCE:
+        spread = float(residuals @ residuals)
+        if spread < TOLERANCE**2 or self.count < 2:
             return 0.0
-        variance = self.count / (self.count - 1) * (residuals**2).sum()
-        return float(np.sqrt(variance) / self.sizes.sum())
+        return math.sqrt(self.count / (self.count - 1) * spread) / self.items
+
+    @cached_property
+    def effective_count(self) -> float:
+        """How many clusters of equal size these are worth."""
+        return equal_shares(self.sizes)
+
+    @property
+    def freedom(self) -> float:
+        """The degrees of freedom of the standard error, which large clusters use up."""
+        return max(self.effective_count - 1, 1.0)
+
+    @property
+    def design_effect(self) -> float | None:
+        """The variance of the mean, over what independent items give; None with no spread."""
+        deviations = self.squares - self.items * self.mean**2
+        if not self.standard_error or deviations < TOLERANCE:
+            return None
+        return self.standard_error**2 * self.items * (self.items - 1) / deviations
+
+    @property
+    def effective_size(self) -> float:
+        """How many independent items these are worth: between the effective count and theirs."""
+        effect = self.design_effect
+        worth = self.items / effect if effect else 0.0
+        return float(min(max(worth, self.effective_count), self.items))
 
 
-def effective_size(values: ArrayLike, clusters: ArrayLike) -> float:
-    """How many independent items the clustered ones are worth: between the two counts."""
-    numbers = np.asarray(values, dtype=np.float64)
-    sample = Clustered.of(numbers, clusters)
-    if not sample.standard_error:
-        return sample.count
-    return float(
-        np.clip(numbers.var(ddof=1) / sample.standard_error**2, sample.count, numbers.size)
-    )
+def equal_shares(weights: NDArray[np.float64]) -> float:
+    """Kish's count: how many equal weights are as evenly spread as these. 0 if there are none."""
+    squares = float(weights @ weights)
+    return float(np.abs(weights).sum()) ** 2 / squares if squares > TOLERANCE**2 else 0.0
 
 
 def blocks(draws: int, width: int) -> Iterator[int]:

@@ -1,40 +1,118 @@
-"""95% cluster bootstrap intervals."""
+"""95% intervals for a mean and for a paired difference.
+
+Each is the cluster bootstrap's percentile interval, widened to take in a small-sample formula.
+The bootstrap follows skew, but is too narrow with few clusters or a rare outcome, where the
+formula holds. Functions that take several samples need one number of clusters in all, and give
+each what it would get alone.
+"""
+
+import math
+from collections.abc import Sequence
 
 import numpy as np
+from scipy import special
 
-from vqaudit.stats.clusters import ALPHA, TOLERANCE, Clustered, blocks
+from vqaudit.stats.clusters import ALPHA, TOLERANCE, Clustered, equal_shares
+from vqaudit.stats.draws import resamples, weighted_sums
 
-# With fewer clusters a percentile interval is too narrow, and is marked as rough.
+Interval = tuple[float, float]
+
+# An interval is rough with fewer clusters' worth than these: of items, and of the rarer outcome.
 ENOUGH_CLUSTERS = 30
+ENOUGH_WITH_OUTCOME = 10
+# Beyond this the bootstrap takes seconds, and only adds its own noise to the formula.
+MOST_RESAMPLED = 5_000
 
 
-def bootstrap_interval(
-    sample: Clustered,
-    draws: int,
-    rng: np.random.Generator,
-    *,
-    limits: tuple[float, float] = (0.0, 1.0),
-    independent: float | None = None,
-) -> tuple[float, float]:
-    """The percentile interval of the mean, resampling whole clusters.
+def mean_intervals(
+    samples: Sequence[Clustered], draws: int, rng: np.random.Generator
+) -> list[Interval]:
+    """Intervals for means of values between 0 and 1."""
+    return _widest(samples, [score_interval(sample) for sample in samples], draws, rng)
 
-    If the draws do not vary, as when every answer is wrong, that interval has no width. Then the
-    exact binomial bound is used on the share of units that could differ without any being seen.
 
-    Args:
-        sample: The values.
-        draws: The number of resamples.
-        rng: Their source.
-        limits: The least and the greatest possible value.
-        independent: The number of independent units for that bound; by default, the clusters.
+def difference_intervals(
+    samples: Sequence[Clustered], independent: Sequence[float], draws: int, rng: np.random.Generator
+) -> list[Interval]:
+    """Intervals for mean differences. `independent` is how many items each pair of runs is worth."""
+    formulas = [t_interval(*pair) for pair in zip(samples, independent, strict=True)]
+    return _widest(samples, formulas, draws, rng)
+
+
+def mean_is_rough(sample: Clustered) -> bool:
+    """Whether the clusters are too few or unequal, or the mean too near 0 or 1, to promise 95%."""
+    rarer = min(equal_shares(sample.totals), equal_shares(sample.sizes - sample.totals))
+    return _too_few(sample, rarer)
+
+
+def difference_is_rough(differences: Clustered) -> bool:
+    """Whether the clusters are too few or unequal, or the runs differ in too few of them."""
+    return _too_few(differences, equal_shares(differences.totals))
+
+
+def percentile_intervals(
+    samples: Sequence[Clustered], draws: int, rng: np.random.Generator
+) -> list[Interval]:
+    """The percentile intervals of the means, resampling whole clusters."""
+    rows = np.array([sample.totals for sample in samples] + [sample.sizes for sample in samples])
+    totals, sizes = np.split(weighted_sums(rows, resamples, draws, rng), 2)
+    means = np.divide(totals, sizes, out=totals)
+    tail = max(int(ALPHA / 2 * (draws + 1)) - 1, 0)
+    ends = []
+    # One place at a time is several times as fast as `np.quantile`.
+    for place in (tail, draws - 1 - tail):
+        means.partition(place, axis=1)
+        ends.append(means[:, place].tolist())
+    return list(zip(*ends, strict=True))
+
+
+def score_interval(sample: Clustered) -> Interval:
+    """Wilson's interval with Student's t, on the trials that would give this standard error."""
+    mean = sample.mean
+    if not sample.standard_error:
+        return _unseen(mean, sample.effective_count, least=0.0)
+    trials = max(mean * (1 - mean), TOLERANCE) / sample.standard_error**2
+    pull = _critical_t(sample) ** 2 / trials
+    reach = math.sqrt(pull * (mean * (1 - mean) + pull / 4))
+    low, high = ((mean + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
+    return max(low, 0.0), min(high, 1.0)
+
+
+def t_interval(differences: Clustered, independent: float) -> Interval:
+    """Student's interval, with the variance of one more item won by each run.
+
+    A few differing items that all fall one way would otherwise look certain. The added items
+    differ by no more than some cluster does, which keeps them to scale on a continuous metric.
     """
-    means = []
-    for size in blocks(draws, sample.count):
-        chosen = rng.integers(sample.count, size=(size, sample.count))
-        means.append(sample.totals[chosen].sum(axis=1) / sample.sizes[chosen].sum(axis=1))
-    low, high = np.quantile(np.concatenate(means), [ALPHA / 2, 1 - ALPHA / 2])
-    if high - low > TOLERANCE:
-        return float(low), float(high)
-    unseen = 1 - (ALPHA / 2) ** (1 / (independent or sample.count))
-    low, high = (sample.mean + unseen * (limit - sample.mean) for limit in limits)
-    return low, high
+    mean = differences.mean
+    if not differences.standard_error:
+        return _unseen(mean, independent, least=-1.0)
+    added = min(float(np.abs(differences.totals).max()), 1.0) / differences.items
+    reach = _critical_t(differences) * math.sqrt(differences.standard_error**2 + 2 * added**2)
+    return max(mean - reach, -1.0), min(mean + reach, 1.0)
+
+
+def _widest(
+    samples: Sequence[Clustered], formulas: list[Interval], draws: int, rng: np.random.Generator
+) -> list[Interval]:
+    if samples[0].count > MOST_RESAMPLED:
+        return formulas
+    both = zip(formulas, percentile_intervals(samples, draws, rng), strict=True)
+    return [(min(one[0], other[0]), max(one[1], other[1])) for one, other in both]
+
+
+def _too_few(sample: Clustered, with_outcome: float) -> bool:
+    return (
+        sample.effective_count < ENOUGH_CLUSTERS - TOLERANCE
+        or with_outcome < ENOUGH_WITH_OUTCOME - TOLERANCE
+    )
+
+
+def _critical_t(sample: Clustered) -> float:
+    return float(special.stdtrit(sample.freedom, 1 - ALPHA / 2))
+
+
+def _unseen(mean: float, units: float, least: float) -> Interval:
+    """The exact binomial bound on the share of units that could differ without any being seen."""
+    share = 1 - (ALPHA / 2) ** (1 / units)
+    return mean + share * (least - mean), mean + share * (1 - mean)

@@ -1,59 +1,73 @@
 """Tests on the per-item differences between two runs."""
 
 import math
+import sys
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import stats
+from scipy import special
 from statsmodels.stats.multitest import multipletests
 
-from vqaudit.stats.clusters import ALPHA, TOLERANCE, Clustered, blocks
-
-POWER = 0.8
-# A two-sided sign test cannot reach ALPHA with fewer clusters that differ.
-LEAST_DIFFERING = math.ceil(math.log2(2 / ALPHA))
+from vqaudit.stats.clusters import TOLERANCE, Clustered
+from vqaudit.stats.draws import swaps, weighted_sums
 
 
 def permutation_p(differences: Clustered, draws: int, rng: np.random.Generator) -> float:
     """The two-sided p-value from swapping the runs within whole clusters.
 
-    It is exact where the swaps number no more than `draws`. Otherwise the observed arrangement
-    counts as one more draw, so p is never 0.
+    It is exact where the swaps number no more than `draws`, or all clusters that differ do so by
+    one amount. Otherwise the observed arrangement counts as one more draw, so p is never 0.
     """
-    totals = differences.totals[np.abs(differences.totals) > TOLERANCE]
-    observed = abs(totals.sum()) - TOLERANCE
-    if len(totals) <= math.log2(draws):
-        swaps = (np.arange(2 ** len(totals))[:, None] >> np.arange(len(totals))) & 1
-        return float(np.mean(np.abs((1 - 2 * swaps) @ totals) >= observed))
-    as_large = 0
-    for size in blocks(draws, len(totals)):
-        swaps = rng.integers(2, size=(size, len(totals)))
-        as_large += int(np.sum(np.abs((1 - 2 * swaps) @ totals) >= observed))
-    return (as_large + 1) / (draws + 1)
+    return permutation_ps([differences], draws, rng)[0]
+
+
+def permutation_ps(
+    samples: Sequence[Clustered], draws: int, rng: np.random.Generator
+) -> list[float]:
+    """What `permutation_p` gives each of several samples that have one number of clusters."""
+    found = np.array([_exact_p(sample, draws) for sample in samples])
+    if (drawn := np.isnan(found)).any():
+        totals = np.array([sample.totals for sample in samples])[drawn]
+        observed = totals.sum(axis=1, keepdims=True)
+        swapped = weighted_sums(-2 * totals, swaps, draws, rng) + observed
+        as_large = np.count_nonzero(np.abs(swapped) >= np.abs(observed) - TOLERANCE, axis=1)
+        found[drawn] = (as_large + 1) / (draws + 1)
+    return [float(p) for p in found]
+
+
+def mcnemar_p(only_a: int, only_b: int) -> float:
+    """McNemar's exact two-sided p-value, from the items that only one run has right."""
+    if only_a == only_b:
+        return 1.0
+    tail = float(special.betainc(max(only_a, only_b), min(only_a, only_b) + 1, 0.5))
+    return min(max(2 * tail, sys.float_info.min), 1.0)
 
 
 def equivalence_p(differences: Clustered, margin: float, independent: float) -> float:
     """The p-value of two one-sided t-tests that the difference lies within the margin.
 
-    It is never below the chance that `independent` items all miss a share of `margin` on which
-    the runs differ: a few agreeing items have a small standard error, but show nothing.
+    Where the differences are skewed towards an end of the margin, that test uses the larger
+    variance that they would have there, as a score test does.
+
+    The result is never below the chance that `independent` items show so small a difference when
+    one run alone wins a share of `margin`: a few agreeing items have a small standard error, but
+    show nothing.
     """
-    if abs(differences.mean) >= margin or differences.count < 2:
+    size = abs(differences.mean)
+    if size >= margin or differences.count < 2:
         return 1.0
-    floor = float((1 - margin) ** independent)
+    seen = size * independent
+    floor = float(special.betainc(independent - seen, seen + 1, 1 - margin))
     if not differences.standard_error:
         return floor
-    t = (margin - abs(differences.mean)) / differences.standard_error
-    return max(floor, float(stats.t.sf(t, differences.count - 1)))
-
-
-def detectable_difference(differences: Clustered) -> float:
-    """The true difference that one uncorrected test would find four times in five; at most 1."""
-    if differences.count < LEAST_DIFFERING:
-        return 1.0
-    reach = stats.t.ppf([1 - ALPHA / 2, POWER], differences.count - 1).sum()
-    least = LEAST_DIFFERING / differences.sizes.sum()
-    return float(np.clip(reach * differences.standard_error, least, 1.0))
+    residuals = differences.totals - differences.mean * differences.sizes
+    # How fast the variance of the mean grows as the mean does.
+    growth = float(residuals**2 @ residuals / (residuals @ residuals)) / differences.items
+    t = min(
+        abs(gap) / math.sqrt(differences.standard_error**2 + max(growth * gap, 0.0))
+        for gap in (margin - differences.mean, -margin - differences.mean)
+    )
+    return max(floor, float(special.stdtr(differences.freedom, -t)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -61,3 +75,16 @@ def holm(p_values: Sequence[float]) -> list[float]:
     if not p_values:
         return []
     return [float(p) for p in multipletests(p_values, method="holm")[1]]
+
+
+def _exact_p(differences: Clustered, draws: int) -> float:
+    """NaN where there are too many swaps to list."""
+    totals = differences.totals[np.abs(differences.totals) > TOLERANCE]
+    if not len(totals) or np.ptp(np.abs(totals)) < TOLERANCE:
+        return mcnemar_p(int((totals > 0).sum()), int((totals < 0).sum()))
+    if len(totals) > math.log2(draws):
+        return math.nan
+    sums = np.zeros(1)
+    for total in totals:
+        sums = np.concatenate([sums + total, sums - total])
+    return int(np.count_nonzero(np.abs(sums) >= abs(totals.sum()) - TOLERANCE)) / len(sums)

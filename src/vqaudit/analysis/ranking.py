@@ -1,0 +1,48 @@
+"""Runs in order of a metric, each with the ranks that the data leave open."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from vqaudit.analysis.comparison import compare_family, require_metric
+from vqaudit.analysis.pairing import on_common_items
+from vqaudit.errors import InputError, some_of
+from vqaudit.params import Resampling
+from vqaudit.scoring.scores import Scores
+from vqaudit.stats.ranks import rank_intervals, ranks
+
+
+def rank_runs(runs: Sequence[Scores], metric: str, resampling: Resampling) -> list[dict[str, Any]]:
+    """Rank runs on the items that all of them scored, best first.
+
+    `rank_low` and `rank_high` hold for all the runs at once, at 95%. They follow from the verdicts
+    on all pairs as one family, so they never contradict `vqaudit compare` on the same runs.
+    """
+    if not runs:
+        return []
+    for run in runs:
+        require_metric(run, metric)
+    columns = [run.rows_for(metric).set_index("id")[metric] for run in runs]
+    table = pd.concat(columns, axis=1).dropna()
+    if table.empty:
+        names = some_of([run.name for run in runs])
+        raise InputError(f"{names}: no item has {metric} in all of them. Check the files.")
+    common, pairs = on_common_items(runs), list(combinations(range(len(runs)), 2))
+    results = compare_family([(common[a], common[b]) for a, b in pairs], metric, resampling)
+    wins = [
+        (a, b) if result["verdict"] == "better" else (b, a)
+        for (a, b), result in zip(pairs, results, strict=True)
+        if result["verdict"] in ("better", "worse")
+    ]
+    values = [float(value) for value in table.mean()]
+    ranked = [
+        {"name": run.name, "metric": metric, "value": value, "n": len(table), "rank": rank}
+        # A pair's test also uses items that only a third run left unjudged, so it can disagree.
+        | {"rank_low": min(best, rank), "rank_high": max(worst, rank)}
+        for run, value, rank, (best, worst) in zip(
+            runs, values, ranks(values), rank_intervals(len(runs), wins), strict=True
+        )
+    ]
+    return sorted(ranked, key=lambda row: (row["rank"], row["name"]))

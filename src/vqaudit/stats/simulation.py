@@ -1,0 +1,135 @@
+"""How often the intervals and tests err, on made-up runs whose true accuracy is known.
+
+An answer is right when a standard normal variable is under the quantile of the true rate. That
+variable is the sum of four independent parts, so that images and questions differ in difficulty,
+and each run has images that suit it.
+"""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from vqaudit.stats.clusters import ALPHA, Clustered
+from vqaudit.stats.intervals import (
+    Interval,
+    difference_intervals,
+    difference_is_rough,
+    mean_intervals,
+    mean_is_rough,
+)
+from vqaudit.stats.paired import equivalence_p, mcnemar_p, permutation_ps
+
+# Each part's share of the variance.
+VARIANCE = {"image": 0.1, "question": 0.3, "run_and_image": 0.1, "run_and_question": 0.5}
+# Questions an image: one, plus a negative binomial count.
+SIZE_MEAN, SIZE_SD = 11.0, 5.0
+REPLICATES_A_BLOCK = 25
+
+
+def simulate(
+    replicates: int = 5_000,
+    clusters: Sequence[int] = (10, 26, 96),
+    rates: Sequence[float] = (0.02, 0.5, 0.95),
+    seed: int = 0,
+    *,
+    draws: int = 10_000,
+    margin: float = 0.03,
+) -> dict[str, Any]:
+    """Coverage and error rates, as shares of the replicates, for each cluster count and rate."""
+    cells = []
+    for count, rate in product(clusters, rates):
+        # A stream for each cell, so that no cell depends on which others are asked for.
+        rng = np.random.default_rng([seed, count, round(rate * 1e6)])
+        sizes = np.diff([*range(0, replicates, REPLICATES_A_BLOCK), replicates])
+        found = [_trial(Replicates(size, count, rng), rate, margin, draws, seed) for size in sizes]
+        shares = {key: sum(sum(block[key]) for block in found) / replicates for key in found[0]}
+        cells.append({"clusters": count, "rate": rate} | shares)
+    return {
+        "replicates": replicates,
+        "seed": seed,
+        "draws": draws,
+        "margin": margin,
+        "model": {"size_mean": SIZE_MEAN, "size_sd": SIZE_SD, "variance": dict(VARIANCE)},
+        "cells": cells,
+    }
+
+
+class Replicates:
+    """Several made-up data sets, laid end to end."""
+
+    def __init__(self, replicates: int, clusters: int, rng: np.random.Generator) -> None:
+        chance = (SIZE_MEAN - 1) / SIZE_SD**2
+        successes = (SIZE_MEAN - 1) * chance / (1 - chance)
+        self.sizes = 1 + rng.negative_binomial(successes, chance, (replicates, clusters))
+        self._rng = rng
+        self._shared = self._noise(VARIANCE["image"], VARIANCE["question"])
+
+    def run(self, rate: float) -> NDArray[np.float64]:
+        """A new run with this true accuracy: 1 or 0 for each item."""
+        own = self._noise(VARIANCE["run_and_image"], VARIANCE["run_and_question"])
+        return np.where(self._shared + own < special.ndtri(rate), 1.0, 0.0)
+
+    def grouped(self, values: NDArray[np.float64]) -> list[Clustered]:
+        """One sample for each data set."""
+        starts = self.sizes.cumsum() - self.sizes.ravel()
+        totals, squares = (
+            np.add.reduceat(terms, starts).reshape(self.sizes.shape)
+            for terms in (values, values**2)
+        )
+        sizes = self.sizes.astype(np.float64)
+        return list(map(Clustered, totals, sizes, squares.sum(axis=1).tolist()))
+
+    def _noise(self, of_image: float, of_question: float) -> NDArray[np.float64]:
+        images = self._rng.normal(0, of_image**0.5, self.sizes.size).repeat(self.sizes.ravel())
+        return images + self._rng.normal(0, of_question**0.5, len(images))
+
+
+def _trial(
+    data: Replicates, rate: float, margin: float, draws: int, seed: int
+) -> dict[str, list[bool]]:
+    """Set a run against its equal, and against one that is exactly the margin away."""
+    gap = margin if rate <= 0.5 else -margin
+    run, equal, other = data.run(rate), data.run(rate), data.run(rate + gap)
+    means, nulls, gaps = map(data.grouped, (run, run - equal, other - run))
+    independent = [
+        min(a.effective_size, b.effective_size)
+        for a, b in zip(means, data.grouped(other), strict=True)
+    ]
+    for_means = mean_intervals(means, draws, np.random.default_rng(seed))
+    for_gaps = difference_intervals(gaps, independent, draws, np.random.default_rng(seed))
+    p_values = permutation_ps(nulls, draws, np.random.default_rng(seed))
+    return {
+        "coverage": _hold(for_means, rate),
+        "rough": [mean_is_rough(sample) for sample in means],
+        "difference_coverage": _hold(for_gaps, gap),
+        "difference_rough": [difference_is_rough(sample) for sample in gaps],
+        "false_positives": [p < ALPHA for p in p_values],
+        "false_equivalence": [
+            equivalence_p(sample, margin, worth) < ALPHA
+            for sample, worth in zip(gaps, independent, strict=True)
+        ],
+        "naive_coverage": _hold([_naive_interval(sample) for sample in means], rate),
+        "naive_difference_coverage": _hold([_naive_interval(sample) for sample in gaps], gap),
+        "naive_false_positives": [_naive_p(sample) < ALPHA for sample in nulls],
+    }
+
+
+def _hold(intervals: Sequence[Interval], truth: float) -> list[bool]:
+    return [bool(low <= truth <= high) for low, high in intervals]
+
+
+def _naive_interval(sample: Clustered) -> Interval:
+    """The usual normal interval, which takes questions as independent."""
+    variance = max(sample.squares / sample.items - sample.mean**2, 0.0) / sample.items
+    reach = float(special.ndtri(1 - ALPHA / 2)) * variance**0.5
+    return sample.mean - reach, sample.mean + reach
+
+
+def _naive_p(differences: Clustered) -> float:
+    """McNemar's test. Differences are 1, 0 or -1, so their squares count those that are not 0."""
+    lead, differing = round(differences.totals.sum()), round(differences.squares)
+    return mcnemar_p((differing + lead) // 2, (differing - lead) // 2)
