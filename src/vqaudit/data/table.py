@@ -1,12 +1,20 @@
 """A user's own table as items."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import ascii_uppercase
 
 from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name, load_catalogued
 from vqaudit.data.kinds import kind_of, option_meant
-from vqaudit.data.rows import SYNONYMS, Row, as_text, has_column, read_rows, require_column
+from vqaudit.data.rows import (
+    SYNONYMS,
+    Row,
+    as_text,
+    has_column,
+    index_column,
+    read_rows,
+    require_column,
+)
 from vqaudit.errors import InputError
 from vqaudit.records import File, Item, Question
 
@@ -35,20 +43,36 @@ def table_data(path: Path, rows: list[Row]) -> DataSet:
 
 
 def row_ids(rows: Sequence[Row]) -> list[str]:
-    """The rows' own ids, which must be distinct, or else their numbers from 1."""
-    if not any("id" in row.cells for row in rows):
-        return [str(number) for number in range(1, len(rows) + 1)]
+    """The rows' own ids, or else a column that numbers them, or else their numbers from 1."""
+    if has_column(rows, "id"):
+        return distinct(rows, "id")
+    if column := index_column(rows):
+        numbers = [row.text(column) for row in rows]
+        if all(numbers) and len(set(numbers)) == len(numbers):
+            return numbers
+    return [str(number) for number in range(1, len(rows) + 1)]
+
+
+def distinct(rows: Sequence[Row], column: str) -> list[str]:
+    """The values of a column that must tell the rows apart."""
     places: dict[str, str] = {}
     for row in rows:
-        id_ = row.text("id")
+        id_ = row.text(column)
         if not id_:
-            raise InputError(f"{row.place}: `id` is empty. Give every row an id.")
+            raise InputError(f"{row.place}: `{column}` is empty. Give every row an id.")
         if id_ in places:
             raise InputError(
-                f"{row.place}: id {id_} is also that of {places[id_]}. Give each row its own id."
+                f"{row.place}: {column} {id_} is also that of {places[id_]}. Keep one run in a "
+                "file, and give each row its own id."
             )
         places[id_] = row.place.rpartition(", ")[2]
     return list(places)
+
+
+def declared_closed(tags: Mapping[str, str]) -> bool | None:
+    """Whether a data set's own label calls an item closed; None if it has no such label."""
+    label = tags.get("is_closed") or tags.get("answer_type", "")
+    return {"closed": True, "true": True, "open": False, "false": False}.get(label.lower())
 
 
 def _item(id_: str, row: Row, folder: Path) -> Item:
@@ -61,7 +85,7 @@ def _item(id_: str, row: Row, folder: Path) -> Item:
             f"{row.place}: the answer is none of the options. Give an option's text or letter."
         )
     tags = {name: as_text(value) for name, value in row.cells.items() if name not in SYNONYMS}
-    closed = tags.get("answer_type", "").lower() == "closed"
+    closed = bool(declared_closed(tags))
     return Item(
         id=id_,
         cluster=row.text("cluster") or " ".join(names) or f"item {id_}",

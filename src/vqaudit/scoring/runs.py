@@ -1,40 +1,57 @@
-"""Reading a file of answers, ours or a user's table, and joining it to its items."""
+"""Reading a file of answers, ours or anyone's, and joining it to its items."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name
-from vqaudit.data.rows import Row, has_column, read_rows, require_column
+from vqaudit.data.rows import Row, as_text, has_column
 from vqaudit.data.table import load_data, row_ids, table_data
 from vqaudit.engine.store import read_answers
 from vqaudit.errors import InputError, some_of
-from vqaudit.records import Item
-from vqaudit.scoring.tokens import standard_tokens
+from vqaudit.progress import notice
+from vqaudit.scoring.answer_files import read_answer_rows
+from vqaudit.scoring.joining import join
+from vqaudit.scoring.stops import Stops, find_stops
 
 
 @dataclass(frozen=True)
 class Response:
-    """A reply's raw text, whether it hit the token limit, and its confidence in a yes or no."""
+    """One reply.
+
+    Attributes:
+        text: As generated.
+        truncated: Whether it hit the token limit.
+        confidence: In its yes or no.
+        rating: From 1 to 5, by the judge of whoever made the file.
+    """
 
     text: str
     truncated: bool = False
     confidence: float | None = None
+    rating: float | None = None
 
 
 @dataclass(frozen=True)
 class Run:
-    """One model's responses to a data set, by item id. An item may have none."""
+    """One model's responses to a data set, by item id. An item may have none.
+
+    `stops` says whether truncation was recorded or had to be inferred from the text, and `notes`
+    what a user should know of how the file was read.
+    """
 
     path: Path
     data: DataSet
     condition: str
     responses: Mapping[str, Response]
+    stops: Stops = "recorded"
+    notes: tuple[str, ...] = ()
 
 
-def read_run(path: Path, data: DataSet | None = None) -> Run:
+def read_run(path: Path, data: DataSet | None = None, *, quiet: bool = False) -> Run:
     """Read answers. Without `data`, the file must hold references or name its data set."""
     run = _read_ours(path, data) if _is_ours(path) else _read_table(path, data)
     known = {item.id for item in run.data.items}
@@ -45,6 +62,8 @@ def read_run(path: Path, data: DataSet | None = None) -> Run:
         )
     if not run.responses:
         raise InputError(f"{path}: holds no answers. Fill in its `prediction` column.")
+    for note in () if quiet else run.notes:
+        notice(f"{path}: {note}")
     return run
 
 
@@ -95,38 +114,35 @@ def _data_named_by(path: Path, source: str) -> DataSet:
 
 
 def _read_table(path: Path, data: DataSet | None) -> Run:
-    rows = read_rows(path)
-    require_column(path, rows, "prediction")
+    rows = read_answer_rows(path)
+    notes = []
     if data is None:
         if not has_column(rows, "answer"):
-            raise InputError(f"{path}: has no `answer` column. Add one, or name the --data.")
+            raise InputError(f"{path}: has no references in an `answer` column. Name the --data.")
         data = table_data(path, rows)
-    ids = row_ids(rows) if has_column(rows, "id") else _ids_by_order(path, rows, data)
-    items = {item.id: item for item in data.items}
-    responses = {}
-    for id_, row in zip(ids, rows, strict=True):
-        if id_ in items:
-            _check_question(row, items[id_], data)
-        # An empty reply is an answer that earns nothing; a null is no answer.
-        if row.cells.get("prediction") is not None:
-            responses[id_] = Response(row.text("prediction"))
-    return Run(path, data, "unknown", responses)
+        joined = dict(zip(row_ids(rows), rows, strict=True))
+        if not any(row.texts("image") or row.text("cluster") for row in rows):
+            notes.append(
+                "names no images or clusters, so the intervals take every question as "
+                "independent. If some share an image, name the --data."
+            )
+    else:
+        joined, notes = join(path, rows, data)
+    if len(models := {as_text(row.cells.get("model")) for row in rows}) > 1:
+        notes.append(f"pools the answers of {len(models)} models, so its scores are no one's.")
+    # An empty reply is an answer that earns nothing; a null is no answer.
+    answered = {id_: row for id_, row in joined.items() if row.cells.get("prediction") is not None}
+    if missing := [item.id for item in data.items if item.id not in answered]:
+        notes.append(f"has no answer for id {some_of(missing)}; these count as missing.")
+    stops, cut_off = find_stops(list(answered.values()))
+    responses = {
+        id_: Response(row.text("prediction"), truncated, rating=_rating(row))
+        for (id_, row), truncated in zip(answered.items(), cut_off, strict=True)
+    }
+    return Run(path, data, "unknown", responses, stops, tuple(notes))
 
 
-def _ids_by_order(path: Path, rows: list[Row], data: DataSet) -> list[str]:
-    checkable = data.table == path or has_column(rows, "question")
-    if not checkable or len(rows) != len(data.items):
-        raise InputError(
-            f"{path}: has no `id` column. Add one, or give all {len(data.items):,} items of "
-            f"{data.source} in order, with a `question` column."
-        )
-    return [item.id for item in data.items]
-
-
-def _check_question(row: Row, item: Item, data: DataSet) -> None:
-    asked, expected = row.text("question"), item.question.text
-    if asked and asked != expected and standard_tokens(asked) != standard_tokens(expected):
-        raise InputError(
-            f"{row.place}: asks {asked!r}, but item {item.id} of {data.source} asks "
-            f"{expected!r}. Check --data, and the ids."
-        )
+def _rating(row: Row) -> float | None:
+    """The 1 to 5 rating that the reference study's judge left in a row."""
+    written = as_text(row.cells.get("judge_score"))
+    return float(written) if re.fullmatch(r"[1-5](\.0)?", written) else None

@@ -31,6 +31,8 @@ METRICS = {
     "bertscore": "BERTScore",
     "judge_accuracy": "Judge accuracy",
 }
+# Pinned under every protocol, in columns such as `accuracy:plain`.
+PROTOCOL_METRICS = ("accuracy", "token_f1")
 FLAGS = ("missing", "truncated", "unreadable", "unsettled")
 MEASURES = ("judge_rating", "confidence")
 CLOSED_KINDS = ("yes/no", "choice")
@@ -58,6 +60,11 @@ class Scores:
     def metrics(self) -> list[str]:
         """The metrics that some item has."""
         return [name for name in METRICS if name in self.rows and self.rows[name].notna().any()]
+
+    @property
+    def stops(self) -> str:
+        """`recorded`, or `inferred` where `truncated` marks only replies that look cut off."""
+        return self.signature.get("stops", "recorded")
 
     def rows_for(self, metric: str) -> pd.DataFrame:
         """The rows to which a metric applies, answered or not."""
@@ -105,6 +112,7 @@ def score_run(
         "condition": run.condition,
         "protocol": protocol.signature,
         "judge": ratings.signature if ratings else "none",
+        "stops": run.stops,
     } | ({"bertscore": bertscores.signature} if bertscores else {})
     return Scores(str(run.path), rows[columns + [n for n in rows if n not in order]], signature)
 

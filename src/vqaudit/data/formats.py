@@ -1,0 +1,186 @@
+"""The records of a CSV, TSV, JSON, JSONL or XLSX file, under the file's own column names."""
+
+import codecs
+import csv
+import io
+import json
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, time
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from vqaudit.errors import InputError
+
+SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".xlsx")
+MOST_TITLE_LINES = 10
+
+# Where a record stands in its file, and its cells.
+Record = tuple[str, dict[str, object]]
+# How many of some cells are known column names. It tells a header from a title.
+Known = Callable[[Iterable[str]], int]
+
+
+def read_records(path: Path, known: Known) -> list[Record]:
+    """Read a file by its suffix. Numbers stay text."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file. Correct the path.")
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(
+            f"{path}: not a kind of table that is read. Save it as CSV, JSONL or XLSX."
+        )
+    if suffix == ".xlsx":
+        records = list(_sheet(path, known))
+    else:
+        text = _decode(path)
+        records = list(_json_records(path, text) if "json" in suffix else _csv(path, text, known))
+    if not records:
+        raise InputError(f"{path}: has no rows. Add a row for each question.")
+    return records
+
+
+def _decode(path: Path) -> str:
+    raw = path.read_bytes()
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return raw.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+
+
+def parse_json(text: str) -> object:
+    """Parse JSON with every number as text."""
+    # Numbers keep their digits. NaN is how pandas writes an empty cell.
+    return json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+
+
+def _json_records(path: Path, text: str) -> Iterator[Record]:
+    start = text.lstrip()
+    if start.startswith("[") or start.partition("\n")[0].strip() == "{":
+        values = [("record 1", _parsed(path, text, 1))]
+    else:
+        lines = enumerate(text.split("\n"), start=1)
+        values = [(f"line {n}", _parsed(path, line, n)) for n, line in lines if line.strip()]
+    if len(values) == 1:
+        whole = values[0][1]
+        # Early versions of lmms-eval wrap their samples in an object.
+        listed = whole.get("logs") if isinstance(whole, dict) and "args" in whole else whole
+        if isinstance(listed, list):
+            values = [(f"record {n}", value) for n, value in enumerate(listed, start=1)]
+    for place, value in values:
+        if not isinstance(value, dict):
+            raise InputError(f"{path}, {place}: not a JSON object. Give each row as one.")
+        yield place, value
+
+
+def _parsed(path: Path, text: str, line: int) -> object:
+    try:
+        return parse_json(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {line + error.lineno - 1}: not JSON ({error.msg}). "
+            "Give one object a line, or one array of objects."
+        ) from None
+
+
+def _header(place: str, cells: Iterable[str]) -> list[str]:
+    header = [name.strip() for name in cells]
+    named = list(filter(None, header))
+    if len(set(named)) < len(named):
+        raise InputError(f"{place}: two columns have one name. Rename one.")
+    return header
+
+
+def _csv(path: Path, text: str, known: Known) -> Iterator[Record]:
+    lines = io.StringIO(text, newline="").readlines()
+    start, delimiter = _find_header(lines, known)
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    reader = csv.reader(lines[start:], delimiter=delimiter, strict=True, skipinitialspace=True)
+    line = start + 1
+    try:
+        header = _header(f"{path}, line {line}", next(reader, []))
+        line = start + reader.line_num + 1
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                if any(header[len(cells) :]) or any(map(str.strip, cells[len(header) :])):
+                    raise InputError(
+                        f"{path}, line {line}: has {len(cells)} cells, and the header "
+                        f"{len(header)}. Give each column a cell, with quotes around any text "
+                        f"that holds {delimiter!r}."
+                    )
+                pairs = zip(header, cells, strict=False)
+                yield f"line {line}", {name: cell for name, cell in pairs if name}
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {line}: {error}. Close the quote, and double any quote inside a cell."
+        ) from None
+
+
+def _find_header(lines: list[str], known: Known) -> tuple[int, str]:
+    """The line and the delimiter that yield the most known column names."""
+
+    def known_names(candidate: tuple[int, str]) -> int:
+        return known(cell.strip().strip('"') for cell in lines[candidate[0]].split(candidate[1]))
+
+    first_lines = range(min(len(lines), MOST_TITLE_LINES))
+    candidates = [(number, delimiter) for number in first_lines for delimiter in ",\t;|"]
+    return max(candidates, key=known_names, default=(0, ","))
+
+
+def _sheet(path: Path, known: Known) -> Iterator[Record]:
+    """Read the one sheet of a workbook whose header has the most known column names."""
+    sheets = _sheets(path)
+    headers = {
+        title: max((known(cells), -number) for number, cells in enumerate(rows[:MOST_TITLE_LINES]))
+        for title, rows in sheets.items()
+        if rows
+    }
+    most = max((count for count, _ in headers.values()), default=0)
+    best = [title for title, (count, _) in headers.items() if count == most]
+    if len(best) > 1:
+        raise InputError(
+            f"{path}: the sheets {', '.join(best)} could each be the table. Save one by itself."
+        )
+    for title in best:
+        rows, start = sheets[title], -headers[title][1]
+        header = _header(f"{path}, row {start + 1}", rows[start])
+        for number, cells in enumerate(rows[start + 1 :], start=start + 2):
+            if any(cell.strip() for cell in cells):
+                pairs = zip(header, cells + [""] * len(header), strict=False)
+                yield f"row {number}", {name: cell for name, cell in pairs if name}
+
+
+def _sheets(path: Path) -> dict[str, list[list[str]]]:
+    from openpyxl import load_workbook  # Slow to import.
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About styles and drawings, which are not read.
+            book = load_workbook(file, data_only=True)
+    except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
+        raise InputError(f"{path}: not a workbook ({error}). Save it again, or as CSV.") from None
+    return {
+        sheet.title: [[_shown(cell) for cell in row] for row in sheet.iter_rows()]
+        for sheet in book.worksheets
+        if sheet.sheet_state == "visible"
+    }
+
+
+def _shown(cell: Any) -> str:
+    """A cell as it was typed, so far as the workbook remembers."""
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        if cell.number_format.endswith("%"):
+            return f"{100 * value:.13g}%"
+        if set(cell.number_format) == {"0"} and value == int(value):
+            return str(int(value)).zfill(len(cell.number_format))
+        return str(value) if isinstance(value, int) else f"{value:.15g}"
+    return str(value).replace("_x000D_", "")

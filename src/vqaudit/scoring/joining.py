@@ -1,0 +1,192 @@
+"""Joining someone else's rows to a data set's items.
+
+The numbers in a file may be ids or row numbers, and a copy of a data set may have its own order.
+So each reading is tried against every row, and one is taken only if no other fits as well.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from vqaudit.data.catalogue import CATALOGUE, DataSet, load_catalogued
+from vqaudit.data.rows import Row, has_column, index_column
+from vqaudit.data.table import distinct
+from vqaudit.errors import InputError, some_of
+from vqaudit.records import Item
+from vqaudit.scoring.row_checks import Checker, other_reference
+
+BY_ID = "by id"
+OWN_ORDER = "the data set's order"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A way to read a file, and the item that it gives each row. None is outside the data set."""
+
+    how: str
+    items: Sequence[Item | None]
+
+
+def join(path: Path, rows: Sequence[Row], data: DataSet) -> tuple[dict[str, Row], list[str]]:
+    """Each answered item's row, by id, with notes for the user."""
+    if data.table and data.table.resolve() == path.resolve():
+        return {item.id: row for item, row in zip(data.items, rows, strict=True)}, []
+    reading = _choose(path, rows, data)
+    wanted = {item.id for item in data.items}
+    pairs = [
+        (item, row)
+        for item, row in zip(reading.items, rows, strict=True)
+        if item and item.id in wanted
+    ]
+    if not pairs:
+        raise InputError(f"{path}: answers no item of {data.source}. Check --data, and its split.")
+    notes = []
+    if reading.how != BY_ID:
+        notes.append(f"joined {reading.how}, and checked against the questions.")
+    if outside := len(rows) - len(pairs):
+        notes.append(f"{outside:,} of {len(rows):,} rows are outside {data.source}, and left out.")
+    if differing := [item.id for item, row in pairs if other_reference(row, item)]:
+        notes.append(f"has other references for id {some_of(differing)}; the data set's are used.")
+    return {item.id: row for item, row in pairs}, notes
+
+
+def _choose(path: Path, rows: Sequence[Row], data: DataSet) -> Reading:
+    orders = _orders(data)
+    everything = max(orders.values(), key=len)
+    checker = Checker(everything)
+    column = "id" if has_column(rows, "id") else index_column(rows)
+    keys = distinct(rows, column) if column else None
+    checkable = all(row.text("question") for row in rows)
+    readings = []
+    if column and keys:
+        by_id = _by_id(keys, everything, data)
+        # An index is taken for an id unchecked only if the data set's ids came from that column.
+        if by_id and (column == "id" or checkable or column in everything[0].tags):
+            readings.append(by_id)
+    trusted = bool(readings) and column == "id" and not _could_be_row_numbers(keys, everything)
+    if trusted and not _misfits(rows, readings[0], checker):
+        return readings[0]
+    if checkable or (readings and _could_be_row_numbers(keys, everything)):
+        readings += _by_position(keys, len(rows), orders)
+
+    misfits = [_misfits(rows, reading, checker) for reading in readings]
+    if fitting := [reading for reading, wrong in zip(readings, misfits, strict=True) if not wrong]:
+        _refuse_rivals(rows, fitting)
+        if checkable or fitting[0].how == BY_ID:
+            return fitting[0]
+    if checkable and not keys:
+        return _by_content(path, rows, data, checker)
+    if wrong := min(filter(None, misfits), key=len, default=None):
+        others = f" ({len(wrong) - 1:,} more rows do not fit)" if len(wrong) > 1 else ""
+        raise InputError(f"{wrong[0]} in {data.source}{others}. Check --data, and the ids.")
+    if keys and (column == "id" or checkable):
+        known = {item.id for item in everything}
+        raise InputError(
+            f"{path}: {data.source} has no item with id "
+            f"{some_of([key for key in keys if key not in known])}. Check --data, and its split. "
+            "Row numbers will do for ids only beside a `question` column."
+        )
+    raise InputError(
+        f"{path}: has no `id` column, nor a `question` in every row by which to check its order "
+        f"against {data.source}. Add one of them."
+    )
+
+
+def _orders(data: DataSet) -> dict[str, Sequence[Item]]:
+    """The orders in which other tools list a data set, or the split that it was drawn from."""
+    source = data.source.partition(",")[0]
+    name, _, split = source.partition(":")
+    if data.table or name not in CATALOGUE:
+        return {OWN_ORDER: data.items}
+    whole = data.items if source == data.source else load_catalogued(source).items
+    orders = {OWN_ORDER: whole}
+    if name == "vqa-rad":
+        places = sorted(range(len(whole)), key=str)
+        orders["the order of the Hugging Face copy (0, 1, 10, 100)"] = [whole[n] for n in places]
+    languages = [s for s in CATALOGUE[name].splits if s.split("-")[0] == split.split("-")[0]]
+    if len(languages) > 1:
+        orders["the order of all languages together"] = [
+            item
+            for other in languages
+            for item in (whole if other == split else load_catalogued(f"{name}:{other}").items)
+        ]
+    if whole is not data.items:
+        orders["the sample's order"] = data.items
+    return orders
+
+
+def _by_id(keys: Sequence[str], items: Sequence[Item], data: DataSet) -> Reading | None:
+    known = {item.id: item for item in items}
+    found = [known.get(key) for key in keys]
+    if all(found):
+        return Reading(BY_ID, found)
+    # A file may cover more than the data set, but row numbers would hit some ids by chance.
+    excerpt = ":sample" in data.source or known.keys() <= set(keys)
+    return Reading(BY_ID, found) if excerpt and any(found) and not _counts_up(keys) else None
+
+
+def _counts_up(keys: Sequence[str]) -> bool:
+    return any(set(keys) == set(map(str, range(first, first + len(keys)))) for first in (0, 1))
+
+
+def _could_be_row_numbers(keys: Sequence[str] | None, items: Sequence[Item]) -> bool:
+    return bool(keys and _counts_up(keys) and set(keys) != {item.id for item in items})
+
+
+def _by_position(
+    keys: Sequence[str] | None, count: int, orders: dict[str, Sequence[Item]]
+) -> Iterator[Reading]:
+    for order, items in orders.items():
+        if keys is None:
+            if count == len(items):
+                yield Reading(f"by position in {order}", items)
+            continue
+        for first in (0, 1):
+            numbered = {str(number): item for number, item in enumerate(items, start=first)}
+            if all(key in numbered for key in keys):
+                how = f"by row number, from {first}, in {order}"
+                yield Reading(how, [numbered[key] for key in keys])
+
+
+def _by_content(path: Path, rows: Sequence[Row], data: DataSet, checker: Checker) -> Reading:
+    """Join rows that are in no known order, if each can be about one item only."""
+    places: dict[str, str] = {}
+    items = []
+    for row in rows:
+        matches = checker.matches(row)
+        if not matches:
+            raise InputError(
+                f"{row.place}: no item of {data.source} has this row's question, with its image "
+                "and reference. Check --data, and its split."
+            )
+        if len(matches) > 1:
+            raise InputError(
+                f"{row.place}: the join is ambiguous. The rows are in no known order of "
+                f"{data.source}, and this one fits the items "
+                f"{some_of([item.id for item in matches])}. Add an `id` column."
+            )
+        if (id_ := matches[0].id) in places:
+            raise InputError(f"{row.place}: answers item {id_}, as does {places[id_]}. Keep one.")
+        places[id_] = row.place.removeprefix(f"{path}, ")
+        items += matches
+    return Reading("by each row's own question and image", items)
+
+
+def _misfits(rows: Sequence[Row], reading: Reading, checker: Checker) -> list[str]:
+    return [
+        f"{row.place}: {misfit}"
+        for row, item in zip(rows, reading.items, strict=True)
+        if item and (misfit := checker.misfit(row, item, by_id=reading.how == BY_ID))
+    ]
+
+
+def _refuse_rivals(rows: Sequence[Row], fitting: Sequence[Reading]) -> None:
+    first, *rivals = fitting
+    for rival in rivals:
+        for row, one, other in zip(rows, first.items, rival.items, strict=True):
+            if one and other and one.id != other.id:
+                raise InputError(
+                    f"{row.place}: the join is ambiguous. This is item {one.id} {first.how}, and "
+                    f"item {other.id} {rival.how}. Add the `question` and `image` columns, or the "
+                    "data set's own ids."
+                )
