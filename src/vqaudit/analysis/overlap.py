@@ -9,9 +9,9 @@ from vqaudit import versions
 from vqaudit.analysis.copies import Copies, find_copies
 from vqaudit.data.catalogue import DataSet
 from vqaudit.data.kinds import commonest, option_meant
+from vqaudit.data.wording import wording
 from vqaudit.files import write_json
 from vqaudit.records import File, Item
-from vqaudit.scoring.codes import wording
 from vqaudit.scoring.tokens import standard_tokens
 
 FORMAT = 1

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from vqaudit.cli import data, evaluate, overlap, run, study
+from vqaudit.cli import data, evaluate, overlap, run, sheet, study
 from vqaudit.errors import InputError
 from vqaudit.progress import notice
 
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (run.run, evaluate.score, evaluate.compare, study.verify):
+for command in (run.run, evaluate.score, evaluate.compare, sheet.sheet, study.verify):
     app.command()(command)
 for helper in (data.datasets, data.fetch, data.preview, overlap.overlap, study.pin):
     app.command(rich_help_panel="Data")(helper)

@@ -7,18 +7,23 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vqaudit.cli.display import AsJson, print_json, show_comparisons, show_summary
-from vqaudit.errors import InputError
+from vqaudit.errors import InputError, some_of
+from vqaudit.progress import notice
 
 if TYPE_CHECKING:
     from vqaudit.params import Params
+    from vqaudit.scoring.labels import Labels
     from vqaudit.scoring.runs import Run
     from vqaudit.scoring.scores import Scores
 
+AnswerFile = Annotated[Path, typer.Argument(help="Answers from `run`, or a table of predictions.")]
 Data = Annotated[
     str | None,
     typer.Option(help="A catalogue name or a table, if the answers neither hold nor name theirs."),
 ]
-ProtocolName = Annotated[str, typer.Option(help="standard, plain or vqa.")]
+ProtocolName = Annotated[
+    str, typer.Option(help="standard, plain, vqa, reference-study, medevalkit or lmms-eval.")
+]
 Judge = Annotated[
     str | None,
     typer.Option(help="Add judge_accuracy: a hub id, a folder, or `study` for the study's judge."),
@@ -26,34 +31,51 @@ Judge = Annotated[
 Threshold = Annotated[
     float | None, typer.Option(help="The judge's pass mark: the study's for its judge, else 4.")
 ]
+Reading = Annotated[
+    str | None, typer.Option(help="How the judge's rating is read: logits or generated.")
+]
 BertScore = Annotated[
     str | None, typer.Option(help="Add bertscore: roberta-base or roberta-large.")
 ]
 
 
 def score(
-    file: Annotated[Path, typer.Argument(help="Answers from `run`, or a table of predictions.")],
+    file: AnswerFile,
     data: Data = None,
     protocol: ProtocolName = "standard",
     judge: Judge = None,
     threshold: Threshold = None,
+    reading: Reading = None,
     bertscore: BertScore = None,
+    labels: Annotated[
+        Path | None,
+        typer.Option(help="Add corrected_judge_accuracy: a file from `sheet`, with your labels."),
+    ] = None,
     items: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Write each item's scores to this CSV.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score one file of answers, with 95% cluster bootstrap intervals."""
+    from vqaudit.analysis.labels import corrected_judge_accuracy
     from vqaudit.analysis.summary import summarise
     from vqaudit.cli.exports import write_items
     from vqaudit.params import Resampling, params_here
 
+    if labels and not judge:
+        raise InputError(f"{labels}: labels correct a judge. Name one with --judge.")
     params = params_here()
-    (run,) = _read([file], data, params)
-    if items and items.resolve() in {path.resolve() for path in (file, run.data.table) if path}:
+    (run,) = read_runs([file], data, params)
+    inputs = {path.resolve() for path in (file, run.data.table, labels) if path}
+    if items and items.resolve() in inputs:
         raise InputError(f"{items}: is one of the inputs. Choose another file for --items.")
-    (scores,) = _score([run], protocol, judge, threshold, bertscore, params)
+    # Before the judge runs, so that a slip in the sheet shows at once.
+    marks = _read_labels(labels, run) if labels else None
+    (scores,) = _score([run], protocol, judge, threshold, reading, bertscore, params)
     summary = summarise(scores, Resampling())
+    if marks:
+        summary["metrics"]["corrected_judge_accuracy"] = corrected_judge_accuracy(scores, marks)
+        summary["signature"] += f"|labels:{marks.signature}"
     if items:
         write_items(scores, items)
     (print_json if as_json else show_summary)(summary)
@@ -73,6 +95,7 @@ def compare(
     ] = False,
     judge: Judge = None,
     threshold: Threshold = None,
+    reading: Reading = None,
     bertscore: BertScore = None,
     as_json: AsJson = False,
 ) -> None:
@@ -87,9 +110,9 @@ def compare(
     if not 0 < margin < 1:
         raise InputError(f"--margin {margin}: give a fraction between 0 and 1, such as 0.03.")
     params, resampling = params_here(), Resampling(margin=margin)
-    runs = _read(files, data, params)
+    runs = read_runs(files, data, params)
     check_paired(runs, common=common)
-    scored = _score(runs, protocol, judge, threshold, bertscore, params)
+    scored = _score(runs, protocol, judge, threshold, reading, bertscore, params)
     if cluster:
         scored = [clustered_by(cluster, *pair) for pair in zip(runs, scored, strict=True)]
     fields = {
@@ -98,13 +121,14 @@ def compare(
     }
     pairs = list(combinations(on_common_items(scored), 2))
     result = {
-        "comparisons": compare_family(pairs, metric, resampling),
+        "comparisons": compare_family(pairs, metric, resampling, sensitivity=True),
         "signature": signature(fields, resampling),
     }
     (print_json if as_json else show_comparisons)(result)
 
 
-def _read(files: list[Path], data: str | None, params: "Params | None") -> list["Run"]:
+def read_runs(files: list[Path], data: str | None, params: "Params | None") -> list["Run"]:
+    """Read files of answers, and join them to the data set that `--data` names, if any."""
     from vqaudit.cli.names import data_named
     from vqaudit.scoring.runs import read_run
 
@@ -112,11 +136,27 @@ def _read(files: list[Path], data: str | None, params: "Params | None") -> list[
     return [read_run(file, dataset) for file in files]
 
 
+def _read_labels(path: Path, run: "Run") -> "Labels":
+    from vqaudit.scoring.labels import read_labels
+
+    labels = read_labels(path, run)
+    if labels.blank:
+        notice(f"{path}: {len(labels.marks):,} answers have a label; {labels.blank:,} rows do not.")
+    if labels.skipped:
+        notice(
+            f"{path}: {len(labels.skipped):,} answers were drawn before the last labelled one and "
+            f"have no label (id {some_of(labels.skipped)}). The interval allows for all of them "
+            "being right or all wrong. Label them to narrow it."
+        )
+    return labels
+
+
 def _score(
     runs: list["Run"],
     protocol: str,
     judge: str | None,
     threshold: float | None,
+    reading: str | None,
     encoder: str | None,
     params: "Params | None",
 ) -> list["Scores"]:
@@ -126,5 +166,5 @@ def _score(
 
     chosen = protocol_named(protocol)
     return score_on_demand(
-        runs, chosen, judge_named(judge, threshold, params) if judge else None, encoder
+        runs, chosen, judge_named(judge, threshold, reading, params) if judge else None, encoder
     )

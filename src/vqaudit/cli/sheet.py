@@ -1,0 +1,53 @@
+"""`vqaudit sheet`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vqaudit.cli.evaluate import AnswerFile, Data, read_runs
+from vqaudit.errors import InputError
+from vqaudit.progress import notice
+
+
+def sheet(
+    file: AnswerFile,
+    out: Annotated[Path, typer.Option(dir_okay=False, help="The CSV or XLSX file to write.")],
+    data: Data = None,
+    size: Annotated[int, typer.Option(min=1, help="How many answers to draw.")] = 200,
+    seed: Annotated[int, typer.Option(min=0, max=2**63, help="Fixes the draw.")] = 0,
+) -> None:
+    """Write a blind, random sample of answers to label, for `score --labels`."""
+    from vqaudit.cli.exports import write_sheet
+    from vqaudit.params import params_here
+    from vqaudit.scoring.labels import sheet_rows
+
+    if out.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(f"{out}: a sheet is CSV or XLSX. End its name with .csv or .xlsx.")
+    if out.exists():
+        _require_untouched(out)
+    (run,) = read_runs([file], data, params_here())
+    rows = sheet_rows(run, seed)[:size]
+    write_sheet(rows, out)
+    notice(
+        f"{out}: {len(rows):,} of {len(run.responses):,} answers, in random order. Write correct "
+        "or incorrect under `label`, from the top down and skipping none; you may stop at any "
+        "row. Then give the sheet to `vqaudit score` as --labels, with --judge."
+    )
+
+
+def _require_untouched(path: Path) -> None:
+    """Only a sheet on which nobody has written may be replaced."""
+    from vqaudit.data.rows import records_in
+    from vqaudit.scoring.labels import COLUMNS
+
+    try:
+        records = records_in(path)
+    except InputError:
+        records = []
+    remedy = "Choose another file for --out."
+    for place, cells in records:
+        if cells.get("label") and "key" in cells:
+            raise InputError(f"{path}, {place}: holds a label, which would be lost. {remedy}")
+    if not records or any(tuple(cells) != COLUMNS for _, cells in records):
+        raise InputError(f"{path}: exists, and is not an unlabelled sheet. {remedy}")
