@@ -25,7 +25,7 @@ class Case:
 def mark_run(run: Run, protocol: Protocol) -> list[Case]:
     """Extract and mark each answer, in the order of the items."""
     cases = []
-    for item in run.data.items:
+    for item in protocol.items(run.data):
         if len(item.references) < protocol.least_references:
             raise InputError(
                 f"{run.data.source}, item {item.id}: has {len(item.references)} reference(s), and "

@@ -16,6 +16,12 @@ def token_f1(answer: Sequence[str], reference: Sequence[str]) -> float:
     return 2 * shared / (len(answer) + len(reference)) if shared else 0.0
 
 
+def token_recall(answer: Sequence[str], reference: Sequence[str]) -> float:
+    """The share of the reference's words that the answer has, counting repeated words."""
+    shared = (Counter(answer) & Counter(reference)).total()
+    return shared / len(reference) if shared else 0.0
+
+
 @lru_cache(maxsize=100_000)
 def sentence_bleu(answer: str, references: tuple[str, ...]) -> float:
     """The sentence BLEU of sacreBLEU, up to 4-grams, as a fraction."""

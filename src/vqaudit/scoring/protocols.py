@@ -1,21 +1,36 @@
 """Protocols: named, versioned ways to extract, normalise and mark an answer."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from vqaudit import versions
+from vqaudit.data.catalogue import DataSet
 from vqaudit.data.kinds import commonest, option_meant
 from vqaudit.errors import InputError
-from vqaudit.records import Item, Question
+from vqaudit.records import Item, Kind, Question
 from vqaudit.scoring.extraction import extract
 from vqaudit.scoring.marking import UNREADABLE, Mark, mark_standard
+from vqaudit.scoring.published import lmms_eval, medevalkit, reference_study
+from vqaudit.scoring.published.kinds import kind_as_labelled
 from vqaudit.scoring.tokens import plain_tokens, standard_tokens
 from vqaudit.scoring.vqa import LEAST_REFERENCES, vqa_accuracy, vqa_tokens
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """The steps from a reply to a mark. The same steps serve every model."""
+    """The steps from a reply to a mark. The same steps serve every model.
+
+    Attributes:
+        name: As in `--protocol`.
+        extract: The answer in a reply. It is not shown the references.
+        tokens: A text's words, for the overlap metrics.
+        accepted: The references that count as right.
+        mark: The finding on an item's answer, given the accepted references.
+        least_references: How many each item must have.
+        kind: Reclassifies an item, where "closed" is to mean something else.
+        measure: Metrics added or redefined, from item, reply, answer and accepted references.
+        pass_mark: Where set, and no judge is named, the ratings in an imported file are used.
+    """
 
     name: str
     extract: Callable[[str, Question], str]
@@ -23,11 +38,20 @@ class Protocol:
     accepted: Callable[[Item], tuple[str, ...]]
     mark: Callable[[Item, str, Sequence[str]], Mark]
     least_references: int = 1
+    kind: Callable[[Item, DataSet], Kind] | None = None
+    measure: Callable[[Item, str, str, Sequence[str]], Mapping[str, float]] | None = None
+    pass_mark: float | None = None
 
     @property
     def signature(self) -> str:
         """The name with its version."""
         return f"{self.name}-{versions.PROTOCOLS[self.name]}"
+
+    def items(self, data: DataSet) -> Sequence[Item]:
+        """A data set's items, with the kinds that this protocol gives them."""
+        if self.kind is None:
+            return data.items
+        return [replace(item, kind=self.kind(item, data)) for item in data.items]
 
 
 def _whole_reply(reply: str, question: Question) -> str:
@@ -40,6 +64,12 @@ def _as_written(item: Item) -> tuple[str, ...]:
 
 def _with_options_spelt_out(item: Item) -> tuple[str, ...]:
     return tuple(option_meant(text, item.question) or text for text in _as_written(item))
+
+
+def _by_text_or_letter(item: Item) -> tuple[str, ...]:
+    texts, question = _with_options_spelt_out(item), item.question
+    lettered = zip(question.letters, question.options, strict=True)
+    return (*texts, *(letter for letter, option in lettered if option in texts))
 
 
 def _by_equality(item: Item, credit: float) -> Mark:
@@ -65,6 +95,33 @@ PROTOCOLS = {
         Protocol("standard", extract, standard_tokens, _with_options_spelt_out, mark_standard),
         Protocol("plain", _whole_reply, plain_tokens, _as_written, _mark_plain),
         Protocol("vqa", _whole_reply, vqa_tokens, _as_written, _mark_vqa, LEAST_REFERENCES),
+        Protocol(
+            "reference-study",
+            reference_study.extract,
+            reference_study.tokens,
+            _by_text_or_letter,
+            reference_study.mark,
+            kind=kind_as_labelled,
+            measure=reference_study.measure,
+            pass_mark=reference_study.PASS_MARK,
+        ),
+        Protocol(
+            "medevalkit",
+            medevalkit.extract,
+            medevalkit.tokens,
+            _by_text_or_letter,
+            medevalkit.mark,
+            kind=medevalkit.kind,
+            measure=medevalkit.measure,
+        ),
+        Protocol(
+            "lmms-eval",
+            _whole_reply,
+            lmms_eval.tokens,
+            _by_text_or_letter,
+            lmms_eval.mark,
+            kind=kind_as_labelled,
+        ),
     )
 }
 

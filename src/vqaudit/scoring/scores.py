@@ -14,6 +14,7 @@ from vqaudit.scoring.cases import Case
 from vqaudit.scoring.codes import answer_code, wording_code
 from vqaudit.scoring.overlap import sentence_bleu, token_f1
 from vqaudit.scoring.protocols import Protocol
+from vqaudit.scoring.published.kinds import CLOSED_KINDS
 from vqaudit.scoring.runs import Run
 from vqaudit.scoring.tokens import stems
 from vqaudit.scoring.vqa import LEAST_REFERENCES, vqa_accuracy
@@ -22,9 +23,14 @@ FORMAT = 1
 METRICS = {
     "accuracy": "Accuracy",
     "closed_accuracy": "Closed accuracy",
+    "closed_accuracy_recall": "Closed accuracy by recall",
     "open_accuracy": "Open accuracy",
     "exact_match": "Exact match",
     "token_f1": "Token F1",
+    "token_recall": "Token recall",
+    "open_f1": "Open F1",
+    "open_precision": "Open precision",
+    "open_recall": "Open recall",
     "normalised_f1": "Normalised F1",
     "bleu": "BLEU",
     "vqa_accuracy": "VQA accuracy",
@@ -34,8 +40,7 @@ METRICS = {
 # Pinned under every protocol, in columns such as `accuracy:plain`.
 PROTOCOL_METRICS = ("accuracy", "token_f1")
 FLAGS = ("missing", "truncated", "unreadable", "unsettled")
-MEASURES = ("judge_rating", "confidence")
-CLOSED_KINDS = ("yes/no", "choice")
+MEASURES = ("judge_rating", "confidence", "has_marker", "reply_words")
 TAG_PREFIX = "tag_"
 
 
@@ -69,8 +74,9 @@ class Scores:
     def rows_for(self, metric: str) -> pd.DataFrame:
         """The rows to which a metric applies, answered or not."""
         closed = self.rows["kind"].isin(CLOSED_KINDS)
-        subsets = {"closed_accuracy": closed, "open_accuracy": ~closed}
-        return self.rows[subsets[metric]] if metric in subsets else self.rows
+        subsets = {"closed": closed, "open": ~closed}
+        prefix = metric.partition("_")[0]
+        return self.rows[subsets[prefix]] if prefix in subsets else self.rows
 
 
 def score_run(
@@ -82,12 +88,16 @@ def score_run(
 ) -> Scores:
     """Compute every metric for every item. An unanswered item gets a row with no scores."""
     has_crowd = all(len(item.references) >= LEAST_REFERENCES for item in run.data.items)
+    ratings = ratings or _ratings_in_file(run, protocol)
     found = {}
     for case in cases:
         row = found[case.item.id] = _rule_scores(case)
         row["answer_code"] = answer_code(case.item.id, case.answer_words)
-        if (confidence := run.responses[case.item.id].confidence) is not None:
-            row["confidence"] = confidence
+        response = run.responses[case.item.id]
+        if protocol.measure:
+            row.update(protocol.measure(case.item, response.text, case.answer, case.accepted))
+        if response.confidence is not None:
+            row["confidence"] = response.confidence
         if has_crowd:
             row["vqa_accuracy"] = vqa_accuracy(case.answer, case.item.references)
         if bertscores:
@@ -103,7 +113,7 @@ def score_run(
         | {"wording": wording_code(item.question.text)}
         | found.get(item.id, unanswered)
         | {TAG_PREFIX + name: value for name, value in item.tags.items()}
-        for item in run.data.items
+        for item in protocol.items(run.data)
     )
     order = ["id", "cluster", "wording", "kind", *FLAGS, *METRICS, *MEASURES, "answer_code"]
     columns = [name for name in order if name in rows]
@@ -115,6 +125,15 @@ def score_run(
         "stops": run.stops,
     } | ({"bertscore": bertscores.signature} if bertscores else {})
     return Scores(str(run.path), rows[columns + [n for n in rows if n not in order]], signature)
+
+
+def _ratings_in_file(run: Run, protocol: Protocol) -> Extra | None:
+    rated = {id_: r.rating for id_, r in run.responses.items() if r.rating is not None}
+    if protocol.pass_mark is None or not rated:
+        return None
+    return Extra(
+        rated, f"in-file>={protocol.pass_mark:g}", dict.fromkeys(rated, protocol.pass_mark)
+    )
 
 
 def _rule_scores(case: Case) -> dict[str, float | str]:

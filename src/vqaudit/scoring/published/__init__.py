@@ -1,0 +1,1 @@
+"""Other projects' scoring rules, rewritten from their behaviour. Their misjudgements are kept."""
