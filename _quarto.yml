@@ -16,6 +16,9 @@ book:
     - chapters/methods.qmd
     - chapters/results.qmd
     - chapters/significance.qmd
+    - chapters/controls.qmd
+    - chapters/judge.qmd
+    - chapters/robustness.qmd
     - chapters/references.qmd
 
 bibliography: chapters/references.bib

@@ -30,6 +30,17 @@ def side_studies(params: Params) -> dict[str, dict[str, Any]]:
     }
 
 
+def _ranks(params: Params, scores: StudyScores) -> list[dict[str, Any]]:
+    """Each run's rank on its data set, by the primary metric."""
+    entries = []
+    for data in sorted(params.data):
+        names = {str(name): name for name in sorted(judged_runs(params)) if name.data == data}
+        runs = [replace(scores[name], name=key) for key, name in names.items()]
+        ranked = rank_runs(runs, params.statistics.primary, params.statistics)
+        entries += [names[row.pop("name")]._asdict() | row for row in ranked]
+    return entries
+
+
 def _protocols(params: Params, scores: StudyScores) -> list[dict[str, Any]]:
     """Each run's score and rank under each protocol that its data set allows."""
     entries = []
@@ -137,6 +148,7 @@ def _interval(test: dict[str, Any]) -> dict[str, Any]:
 
 
 ANALYSES: dict[str, Callable[[Params, StudyScores], Any]] = {
+    "ranks": _ranks,
     "protocols": _protocols,
     "controls": _controls,
     "prompts": _prompts,

@@ -1,14 +1,19 @@
 """The pinned results, labelled for a reader."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
-import pandas as pd
-
+from vqaudit import layout
 from vqaudit.errors import InputError
-from vqaudit.layout import STATISTICS, RunName, data_check, run_names
-from vqaudit.params import Params, load_params
+from vqaudit.layout import RunName
+from vqaudit.params import BASELINES, Pairs, Params, load_params
+from vqaudit.report.text import IMPORTED_MARK, TRAINED_MARK
+from vqaudit.stats.intervals import ENOUGH_CLUSTERS
+
+Entry = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -16,33 +21,72 @@ class Results:
     """A study's settings, data set checks, run summaries and tests."""
 
     params: Params
-    data: dict[str, dict[str, Any]]
-    runs: list[dict[str, Any]]
-    comparisons: list[dict[str, Any]]
+    data: dict[str, Entry]
+    runs: dict[RunName, Entry]
+    comparisons: list[Entry]
 
     @classmethod
     def load(cls) -> Self:
         """Read the study in the working folder."""
-        params = load_params()
-        try:
-            statistics = json.loads(STATISTICS.read_bytes())
-            data = {name: json.loads(data_check(name).read_bytes()) for name in params.data}
-        except FileNotFoundError as error:
-            raise InputError(f"{error.filename}: not found. Run `dvc repro` first.") from None
+        params, statistics = load_params(), read_result(layout.STATISTICS)
         if statistics["params"] != params.hash:
-            raise InputError(f"{STATISTICS}: params.yaml has changed since. Run `dvc repro`.")
-        order, sets = run_names(params), list(params.data)
-        runs = sorted(
-            statistics["runs"],
-            key=lambda run: order.index(RunName(run["model"], run["data"], run["condition"])),
-        )
-        tests = sorted(statistics["comparisons"], key=lambda test: sets.index(test["data"]))
-        return cls(params, data, runs, tests)
+            raise InputError(
+                f"{layout.STATISTICS}: params.yaml has changed since. Run `dvc repro`."
+            )
+        data = {name: read_result(layout.data_check(name)) for name in params.data}
+        runs = {run_name(run): run for run in statistics["runs"]}
+        sets, models = list(params.data), [*params.models, *params.imported.models, *BASELINES]
+        conditions = list(params.all_conditions)
 
-    def model_label(self, model: str, condition: str | None = None) -> str:
-        """A model's name, with the condition if the study has several."""
-        label = self.params.models[model].label or model
-        return f"{label} ({condition})" if condition and len(self.params.conditions) > 1 else label
+        def place(condition: str) -> int:
+            return conditions.index(condition) if condition in conditions else 0
+
+        order = sorted(
+            runs, key=lambda n: (sets.index(n.data), models.index(n.model), place(n.condition))
+        )
+        tests = sorted(
+            statistics["comparisons"],
+            key=lambda t: (
+                sets.index(t["data"]),
+                *(models.index(t[side]) for side in "ab"),
+                *(place(t[side]) for side in ("condition", "condition_b")),
+            ),
+        )
+        return cls(params, data, {name: runs[name] for name in order}, tests)
+
+    @property
+    def judged(self) -> dict[RunName, Entry]:
+        """The main runs and the imported ones."""
+        names = set(layout.judged_runs(self.params))
+        return {name: run for name, run in self.runs.items() if name in names}
+
+    @property
+    def own(self) -> dict[RunName, Entry]:
+        """The main runs."""
+        return {name: run for name, run in self.judged.items() if name.model in self.params.models}
+
+    @property
+    def headline_data(self) -> list[str]:
+        """The medical data sets that are large enough to speak of."""
+        return [
+            name
+            for name, facts in self.data.items()
+            if facts["domain"] == "medical" and facts["clusters"] >= ENOUGH_CLUSTERS
+        ]
+
+    def model_label(self, model: str) -> str:
+        """A model's name. An imported one never appears without its mark."""
+        if model in self.params.imported.models:
+            return self.params.imported.models[model].label + IMPORTED_MARK
+        return BASELINES.get(model) or self.params.models[model].label or model
+
+    def label(self, name: RunName) -> str:
+        """A model's name, marked if it trained on the data, with its main condition if need be."""
+        known = {**self.params.models, **self.params.imported.models}
+        trained = name.model in BASELINES or name.data in known[name.model].trained_on
+        several = len(self.params.conditions) > 1 and name.condition in self.params.conditions
+        label = self.model_label(name.model) + (TRAINED_MARK if trained else "")
+        return f"{label} ({name.condition})" if several else label
 
     def title(self, data: str) -> str:
         """A data set's title, with its name if another has the same."""
@@ -50,45 +94,43 @@ class Results:
         title = str(self.data[data]["title"])
         return title if titles.count(title) == 1 else f"{title} ({data})"
 
-    def trained_on(self, model: str, data: str) -> bool:
-        """Whether a model declares that its training included a data set."""
-        return data in self.params.models[model].trained_on
-
-    @property
-    def primary_family(self) -> str:
-        """The first family that tests the primary metric."""
+    def family(self, pairs: Pairs = "models") -> str | None:
+        """The family that tests a kind of pair, on the primary metric if there is a choice."""
         settings = self.params.statistics
-        return next(
-            n for n, family in settings.families.items() if family.metric == settings.primary
-        )
+        found = [name for name, family in settings.families.items() if family.pairs == pairs]
+        found.sort(key=lambda name: settings.families[name].metric != settings.primary)
+        return found[0] if found else None
 
-    @property
-    def estimates(self) -> pd.DataFrame:
-        """One row for each metric of each run."""
-        return pd.DataFrame(
-            {
-                "model": self.model_label(run["model"], run["condition"]),
-                "data": run["data"],
-                "title": self.title(run["data"]),
-                "metric": metric,
-                "rough": "few_clusters" in estimate,
-                "partial": "bounds" in estimate,
-                "trained": self.trained_on(run["model"], run["data"]),
-                **{key: estimate[key] for key in ("value", "low", "high", "n")},
-            }
-            for run in self.runs
-            for metric, estimate in run["metrics"].items()
-        )
-
-    def tests(self, family: str | None = None) -> list[dict[str, Any]]:
-        """The comparisons of one family or of all, with labels."""
+    def tests(self, family: str | None) -> list[dict[str, Any]]:
+        """The comparisons of one family, with labels."""
         return [
-            test
-            | {
+            {
+                **test,
                 "title": self.title(test["data"]),
-                "first": self.model_label(test["a"], test["condition"]),
-                "second": self.model_label(test["b"], test["condition"]),
+                "first": self.label(RunName(test["a"], test["data"], test["condition"])),
+                "second": self.label(RunName(test["b"], test["data"], test["condition_b"])),
             }
             for test in self.comparisons
-            if family in (None, test["family"])
+            if test["family"] == family
         ]
+
+    def analysis(self, name: str) -> Any:
+        """The figures of a side study; in the order of the runs, if they are about runs."""
+        found = read_result(layout.analysis(name))[name]
+        if isinstance(found, list) and all("model" in entry for entry in found):
+            order = {run: place for place, run in enumerate(self.runs)}
+            return sorted(found, key=lambda entry: order[run_name(entry)])
+        return found
+
+
+def run_name(entry: Entry) -> RunName:
+    """The run that an entry is about."""
+    return RunName(entry["model"], entry["data"], entry["condition"])
+
+
+def read_result(path: Path) -> Any:
+    """Read one pinned JSON file."""
+    try:
+        return json.loads(path.read_bytes())
+    except FileNotFoundError:
+        raise InputError(f"{path}: not found. Run `dvc repro` first.") from None

@@ -1,21 +1,15 @@
-"""The report's tables. Each function prints Markdown, for a cell with `output: asis`."""
+"""The tables of the chapters on methods, results and significance."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-
-from vqaudit.report.results import Results
-from vqaudit.report.text import escape, interval, p_value, points
+from vqaudit.layout import RunName
+from vqaudit.params import IMPORTED, Pairs
+from vqaudit.report.markdown import print_table
+from vqaudit.report.results import Entry, Results, run_name
+from vqaudit.report.text import difference, escape, listed, p_value, points, score, span, verdict
 from vqaudit.scoring.scores import METRICS
-from vqaudit.stats.intervals import ENOUGH_CLUSTERS
 
-NOTES = {
-    "trained": ("†", "The model's training drew on this data set."),
-    "rough": ("‡", f"Fewer than {ENOUGH_CLUSTERS} images: the interval is likely too narrow."),
-    "partial": ("§", "Some items have no score and are left out."),
-}
 KINDS = ("yes/no", "choice", "number", "open")
 
 
@@ -32,7 +26,7 @@ def data_sets(caption: str) -> None:
         for name, facts in results.data.items()
     ]
     headers = ["Data set", "Images", "Questions", "Per image", *map(str.capitalize, KINDS)]
-    _print("data", caption, headers, rows)
+    print_table("data", caption, headers, rows)
 
 
 def models(caption: str) -> None:
@@ -48,88 +42,125 @@ def models(caption: str) -> None:
         ]
         for name, model in results.params.models.items()
     ]
-    _print("models", caption, ["Model", "Checkpoint", "Revision", "Precision", "Tiling"], rows, 5)
+    print_table(
+        "models", caption, ["Model", "Checkpoint", "Revision", "Precision", "Tiling"], rows, 5
+    )
+
+
+def imported(caption: str) -> None:
+    """What other people ran."""
+    results = Results.load()
+    rows = [
+        [
+            escape(results.model_label(name)),
+            escape(listed([results.title(run.data) for run in results.runs if run.model == name])),
+            escape(model.credit),
+        ]
+        for name, model in results.params.imported.models.items()
+    ]
+    print_table("imported", caption, ["Model", "Data sets", "Answers published by"], rows, 3)
 
 
 def leaderboard(caption: str) -> None:
-    """The primary metric of every run."""
+    """The primary metric of every run, with its ranks and what became of its replies."""
     results = Results.load()
-    estimates = results.estimates
-    chosen = estimates[estimates["metric"] == results.params.statistics.primary]
-    _print_estimates("leaderboard", caption, "Data set", chosen.assign(row=chosen["title"]))
+    params, metric = results.params, results.params.statistics.primary
+    ranks = {run_name(entry): entry for entry in results.analysis("ranks")}
+    rows = [
+        [
+            escape(results.title(name.data)),
+            escape(results.label(name)),
+            score(run["metrics"][metric]),
+            span(*(str(ranks[name][end]) for end in ("rank_low", "rank_high"))),
+            cut_off(run),
+            f"{run['unreadable']:,}",
+        ]
+        for name, run in results.judged.items()
+    ]
+    headers = [
+        "Data set",
+        "Model",
+        METRICS[params.statistics.primary],
+        "Rank",
+        "Cut off",
+        "Unreadable",
+    ]
+    print_table("leaderboard", caption, headers, rows, left=2, grouped=1)
 
 
 def all_metrics() -> None:
-    """For each data set, a table of every metric."""
-    estimates = Results.load().estimates
-    for data, rows in estimates.groupby("data", sort=False):
-        caption = f"{escape(rows['title'].iloc[0])}: every metric, in percent, with 95% intervals."
-        _print_estimates(
-            f"all-{data}", caption, "Metric", rows.assign(row=rows["metric"].map(METRICS))
+    """For each data set, a table of every metric; the imported runs have their own."""
+    results = Results.load()
+    groups: dict[tuple[str, bool], dict[RunName, Entry]] = defaultdict(dict)
+    for name, run in results.judged.items():
+        groups[name.data, name.condition == IMPORTED][name] = run
+    for (data, theirs), runs in groups.items():
+        metrics = [run["metrics"] for run in runs.values()]
+        rows = [
+            [title, f"{max(m[metric]['n'] for m in metrics if metric in m):,}"]
+            + [score(m[metric]) if metric in m else "" for m in metrics]
+            for metric, title in METRICS.items()
+            if any(metric in m for m in metrics)
+        ]
+        rows.append(["Replies cut off", "", *map(cut_off, runs.values())])
+        rows.append(["Unreadable", "", *(f"{run['unreadable']:,}" for run in runs.values())])
+        print_table(
+            f"all-{data}{'-imported' * theirs}",
+            f"{escape(results.title(data))}{', imported runs' * theirs}: every metric, in percent, "
+            "with 95% intervals.",
+            ["Metric", "n", *(escape(results.label(name)) for name in runs)],
+            rows,
         )
 
 
 def answer_counts(caption: str) -> None:
     """What became of the answers."""
     results = Results.load()
-    counts = ("n", "missing", "truncated", "unreadable", "unsettled", "unjudged")
-    runs = pd.DataFrame(results.runs)
-    rows = [
-        [
-            escape(results.model_label(str(model), str(condition))),
-            *(f"{group[count].sum():,}" for count in counts),
-        ]
-        for (model, condition), group in runs.groupby(["model", "condition"], sort=False)
-    ]
-    headers = ["Model", "Answers", "Missing", "Cut off", "Unreadable", "To judge", "Unjudged"]
-    _print("counts", caption, headers, rows)
+    counts = ("n", "missing", "unreadable", "unsettled", "unjudged")
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, run in results.judged.items():
+        totals[results.model_label(name.model)].update({count: run[count] for count in counts})
+    rows = [[escape(model), *(f"{t[count]:,}" for count in counts)] for model, t in totals.items()]
+    headers = ["Model", "Answers", "Missing", "Unreadable", "To judge", "Unjudged"]
+    print_table("counts", caption, headers, rows)
 
 
-def tests(caption: str) -> None:
-    """The primary family of tests."""
+def tests(pairs: Pairs, caption: str) -> None:
+    """The family of tests of one kind of pair."""
     results = Results.load()
-    family = results.tests(results.primary_family)
-    rough, note = NOTES["rough"]
     rows = [
         [
-            escape(test["title"]) + (rough if "few_clusters" in test else ""),
+            escape(test["title"]),
             escape(f"{test['first']} − {test['second']}"),
-            f"{points(test['difference'], '+')} ({interval(test['low'], test['high'])})",
+            difference(test),
             escape(p_value(test["p_holm"])),
-            points(test["detectable"]),
-            test["verdict"],
+            verdict(test),
         ]
-        for test in family
+        for test in results.tests(results.family(pairs))
     ]
-    if any("few_clusters" in test for test in family):
-        caption += f" {rough} {note}"
-    headers = ["Data set", "Pair", "Difference", "Holm p", "Detectable", "Verdict"]
-    _print("tests", caption, headers, rows, left=2)
+    headers = ["Data set", "Pair", "Difference", "Holm p", "Verdict"]
+    print_table(f"tests-{pairs}", caption, headers, rows, left=2, grouped=1)
 
 
-def _print_estimates(label: str, caption: str, corner: str, estimates: pd.DataFrame) -> None:
-    """One column a model, one row for each value of `row`."""
-    names = list(estimates["model"].unique())
-    rows = []
-    for name, group in estimates.groupby("row", sort=False):
-        cells = {estimate["model"]: _cell(estimate) for estimate in group.to_dict("records")}
-        size = f"{group['n'].max():,}"
-        rows.append([escape(str(name)), size, *(cells.get(model, "") for model in names)])
-    notes = [f"{mark} {note}" for flag, (mark, note) in NOTES.items() if estimates[flag].any()]
-    _print(label, " ".join([caption, *notes]), [corner, "n", *map(escape, names)], rows)
+def power(caption: str) -> None:
+    """What the primary tests could have shown, and what it would take to show more."""
+    results = Results.load()
+    rows = [
+        [
+            escape(test["title"]),
+            escape(f"{test['first']} − {test['second']}"),
+            f"{test['design_effect']:.2f}",
+            points(test["detectable"]),
+            f"{test['clusters']:,}",
+            f"{test['needed']['clusters']:,}" if "needed" in test else "unknown",
+        ]
+        for test in results.tests(results.family())
+    ]
+    headers = ["Data set", "Pair", "Design effect", "Detectable", "Images", "Images needed"]
+    print_table("power", caption, headers, rows, left=2, grouped=1)
 
 
-def _cell(estimate: dict[Any, Any]) -> str:
-    marks = "".join(mark for flag, (mark, _) in NOTES.items() if estimate[flag])
-    return f"**{points(estimate['value'])}**{marks} ({interval(estimate['low'], estimate['high'])})"
-
-
-def _print(
-    label: str, caption: str, headers: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1
-) -> None:
-    table = [headers, *rows]
-    # Pandoc shares the page among the columns as the dashes are shared.
-    widths = [max(len(row[n].replace("*", "")) for row in table) + 3 for n in range(len(headers))]
-    rule = [f":{'-' * w}" if n < left else f"{'-' * w}:" for n, w in enumerate(widths)]
-    lines = [f"| {' | '.join(row)} |" for row in [headers, rule, *table[1:]]]
-    print("\n".join(["", *lines, "", f": {caption} {{#tbl-{label}}}", ""]))
+def cut_off(run: Entry) -> str:
+    """The replies that hit a token limit. A file with no stop reasons gives only a guess."""
+    count = f"{run['truncated']:,}"
+    return count if run.get("stops", "recorded") == "recorded" else f"{count}?"

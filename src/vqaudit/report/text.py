@@ -1,9 +1,18 @@
 """Numbers and names as Markdown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 MARKUP = re.compile(r"""([\\`*_{}\[\]<>#|$@~^&"])""")
+IMPORTED_MARK, TRAINED_MARK, ROUGH_MARK, PARTIAL_MARK, WORDING_MARK = "◊†‡§¶"
+NOTES = {
+    IMPORTED_MARK: "Other people's run, under another prompt.",
+    TRAINED_MARK: "Its training drew on this data set.",
+    ROUGH_MARK: "Too few clusters or outcomes: the interval may be too narrow.",
+    PARTIAL_MARK: "Some items have no score and are left out.",
+    WORDING_MARK: "Does not hold when questions are clustered by wording.",
+}
 
 
 def escape(text: str) -> str:
@@ -19,6 +28,46 @@ def points(fraction: float, sign: str = "") -> str:
 def interval(low: float, high: float) -> str:
     """An interval in points, which does not break across lines."""
     return f"{points(low)}\u00a0to\u00a0{points(high)}"
+
+
+def marks(estimate: Mapping[str, Any]) -> str:
+    """The warnings that an estimate or a test carries."""
+    rough = estimate.get("rough") or estimate.get("few_clusters")
+    return (ROUGH_MARK if rough else "") + (PARTIAL_MARK if "bounds" in estimate else "")
+
+
+def notes_on(text: str) -> list[str]:
+    """Explain each mark that occurs in some text."""
+    return [f"{mark}\u00a0{note}" for mark, note in NOTES.items() if mark in text]
+
+
+def score(estimate: Mapping[str, Any], *, bold: bool = True) -> str:
+    """A score in percent, with its marks and its interval."""
+    value = f"**{points(estimate['value'])}**" if bold else points(estimate["value"])
+    return f"{value}{marks(estimate)} ({interval(estimate['low'], estimate['high'])})"
+
+
+def difference(test: Mapping[str, Any]) -> str:
+    """A difference in points, with its marks and its interval."""
+    return f"{points(test['difference'], '+')}{marks(test)} ({interval(test['low'], test['high'])})"
+
+
+def decimal(estimate: Mapping[str, Any]) -> str:
+    """A kappa, an area or an error to two decimals, with its marks and its interval."""
+    if estimate["value"] is None:
+        return "undefined"
+    value, low, high = (f"{estimate[key]:z.2f}" for key in ("value", "low", "high"))
+    return f"{value}{marks(estimate)} ({low}\u00a0to\u00a0{high})".replace("-", "−")
+
+
+def verdict(test: Mapping[str, Any]) -> str:
+    """A test's verdict, marked if it depends on clustering by image."""
+    return str(test["verdict"]) + (WORDING_MARK if test.get("fails_by_wording") else "")
+
+
+def span(low: str, high: str) -> str:
+    """A range, or its one value."""
+    return low if low == high else f"{low} to {high}"
 
 
 def p_value(p: float) -> str:

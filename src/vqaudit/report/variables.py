@@ -1,25 +1,28 @@
 """Every number and finding in the prose. A sentence about results is written from the results."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from vqaudit.conditions.prompts import prompt_for
-from vqaudit.report.results import Results
-from vqaudit.report.text import escape, interval, listed, points
+from vqaudit.layout import RunName
+from vqaudit.params import IMPORTED
+from vqaudit.report import confidence, controls, inference, judge, marking
+from vqaudit.report.results import Entry, Results
+from vqaudit.report.text import escape, interval, listed, marks, points, span
 from vqaudit.scoring.scores import METRICS
 from vqaudit.stats.clusters import ALPHA
-from vqaudit.stats.intervals import ENOUGH_CLUSTERS
 
 
 def variables(results: Results) -> dict[str, Any]:
     """The content of `_variables.yml`."""
     params, settings = results.params, results.params.statistics
-    primary = results.tests(results.primary_family)
+    primary = results.tests(results.family())
     verdicts = Counter(test["verdict"] for test in primary)
 
     def total(count: str) -> str:
-        return f"{sum(run[count] for run in results.runs):,}"
+        return f"{sum(run[count] for run in results.own.values()):,}"
 
     return {
         "study": {
@@ -29,11 +32,7 @@ def variables(results: Results) -> dict[str, Any]:
             "protocol": params.protocol,
             "primary": METRICS[settings.primary].lower(),
         },
-        "answers": {name: total(name) for name in ("n", "truncated", "unreadable", "unsettled")},
-        "judge": {
-            "model": escape(Path(params.judge.model.source).name),
-            "threshold": f"{params.judge.threshold:g}",
-        },
+        "answers": {name: total(name) for name in ("n", "truncated", "unreadable")},
         "bertscore": {
             "model": escape(Path(params.bertscore.source).name),
             "layer": str(params.bertscore.layer),
@@ -42,29 +41,34 @@ def variables(results: Results) -> dict[str, Any]:
             "draws": f"{settings.draws:,}",
             "margin": f"{100 * settings.margin:g}",
             "alpha": f"{ALPHA:g}",
-            "enough_clusters": str(ENOUGH_CLUSTERS),
             "families": listed(
                 [
-                    f"{METRICS[family.metric].lower()} ({len(results.tests(name))} tests)"
-                    for name, family in settings.families.items()
+                    f"*{escape(name)}* ({len(results.tests(name))} tests)"
+                    for name in settings.families
                 ]
-            ).replace("f1", "F1"),
+            ),
         },
         "tests": {
             "all": str(len(primary)),
             "significant": str(verdicts["better"] + verdicts["worse"]),
             "equivalent": str(verdicts["equivalent"]),
             "inconclusive": str(verdicts["inconclusive"]),
+            "by_wording": str(sum(test["fails_by_wording"] for test in primary)),
         },
         "findings": {
             "prompts": _prompts(results),
-            "medical": _ranges(results, settings.primary),
-            "closed": _ranges(results, "closed_accuracy"),
-            "open": _ranges(results, "open_accuracy"),
-            "judge": _judge_gain(results),
+            "medical": _ranges(results, results.own, settings.primary),
+            "closed": _ranges(results, results.own, "closed_accuracy"),
+            "open": _ranges(results, results.own, "open_accuracy"),
+            "imported": _imported(results),
             "significant": _significant(primary),
             "agreement": _agreement(results),
         },
+        "controls": controls.findings(results),
+        "judge": judge.findings(results),
+        "robustness": marking.findings(results)
+        | inference.findings(results)
+        | confidence.findings(results),
     }
 
 
@@ -77,26 +81,27 @@ def _prompts(results: Results) -> str:
     )
 
 
-def _ranges(results: Results, metric: str) -> str:
-    """The lowest and highest score on each medical set that is large enough to speak of."""
-    estimates = results.estimates
-    medical = [name for name, facts in results.data.items() if facts["domain"] == "medical"]
-    chosen = estimates[(estimates["metric"] == metric) & estimates["data"].isin(medical)]
+def _ranges(results: Results, runs: Mapping[RunName, Entry], metric: str) -> str:
+    """The lowest and highest score on each headline data set."""
     phrases = []
-    for title, rows in chosen[~chosen["rough"]].groupby("title", sort=False):
-        low, high = points(rows["value"].min()), points(rows["value"].max())
-        span = f"{low}%" if low == high else f"between {low}% and {high}%"
-        phrases.append(f"{span} on {escape(str(title))}")
-    return ", and ".join(phrases) or "not measured on a medical data set of useful size"
+    for data in results.headline_data:
+        metrics = [run["metrics"] for name, run in runs.items() if name.data == data]
+        if values := sorted(found[metric]["value"] for found in metrics if metric in found):
+            reach = span(points(values[0]), points(values[-1]))
+            phrases.append(f"{reach}% on {escape(results.title(data))}")
+    return " and ".join(phrases) or "not measured on a medical data set of useful size"
 
 
-def _judge_gain(results: Results) -> str:
-    """What the judge's passes add. An unjudged answer adds nothing."""
-    gains = []
-    for metrics in (run["metrics"] for run in results.runs if "judge_accuracy" in run["metrics"]):
-        judged, ruled = (metrics[name] for name in ("judge_accuracy", "accuracy"))
-        gains.append(judged["value"] * judged["n"] / ruled["n"] - ruled["value"])
-    return f"{points(min(gains))} to {points(max(gains))} points" if gains else "nothing"
+def _imported(results: Results) -> str:
+    metric = results.params.statistics.primary
+    theirs = {name: run for name, run in results.judged.items() if name.condition == IMPORTED}
+    if not theirs:
+        return "No run is imported."
+    labels = listed([escape(results.model_label(name)) for name in results.params.imported.models])
+    return (
+        f"We also mark other people's answers, given under their own prompts, from {labels}. "
+        f"These score {_ranges(results, theirs, metric)}."
+    )
 
 
 def _significant(tests: list[dict[str, Any]]) -> str:
@@ -108,15 +113,18 @@ def _significant(tests: list[dict[str, Any]]) -> str:
         ahead, behind = (test["first"], test["second"])[::sign]
         sentences.append(
             f"{escape(ahead)} is ahead of {escape(behind)} on {escape(test['title'])} by "
-            f"{points(sign * test['difference'])} points "
-            f"({interval(*sorted([sign * test['low'], sign * test['high']]))})."
+            f"{points(sign * test['difference'])}{marks(test)} points "
+            f"({interval(*sorted([sign * test['low'], sign * test['high']]))})"
+            f"{', but not when clustered by wording' if test['fails_by_wording'] else ''}."
         )
     return " ".join(sentences) or "No model is significantly ahead of another."
 
 
 def _agreement(results: Results) -> str:
+    families = results.params.statistics.families
     verdicts: dict[tuple[str, ...], set[str]] = {}
     for test in results.comparisons:
-        pair = (test["data"], test["condition"], test["a"], test["b"])
-        verdicts.setdefault(pair, set()).add(test["verdict"])
+        if families[test["family"]].pairs == "models":
+            pair = (test["data"], test["condition"], test["a"], test["b"])
+            verdicts.setdefault(pair, set()).add(test["verdict"])
     return f"{sum(len(found) > 1 for found in verdicts.values())} of {len(verdicts)}"

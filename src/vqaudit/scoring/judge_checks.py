@@ -8,7 +8,7 @@ import pandas as pd
 
 from vqaudit.data.catalogue import DataSet
 from vqaudit.data.kinds import kind_of
-from vqaudit.data.rows import Row, read_rows, require_column
+from vqaudit.data.rows import Row, has_column, read_rows, require_column
 from vqaudit.errors import InputError
 from vqaudit.records import Item, Question
 from vqaudit.scoring.cases import mark_run
@@ -63,7 +63,9 @@ def rated_by_others(path: Path, protocol: Protocol) -> Checks:
         require_column(path, table, column)
     rows = {str(number): row for number, row in enumerate(table, 1)}
     data = DataSet(path.name, path.name, [_item(id_, row) for id_, row in rows.items()])
-    responses = {id_: Response(row.text("prediction")) for id_, row in rows.items()}
+    # Where the file has a raw reply too, its judges read the answer that was extracted from it.
+    rated = "other_prediction" if has_column(table, "other_prediction") else "prediction"
+    responses = {id_: Response(row.text(rated)) for id_, row in rows.items()}
     cases = {case.item.id: case for case in mark_run(Run(path, data, "", responses), protocol)}
     distinct: dict[str, tuple[str, Shown]] = {}
     for id_, shown in unsettled(cases.values()).items():

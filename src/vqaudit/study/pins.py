@@ -15,7 +15,7 @@ from vqaudit.layout import RunName, imported_runs
 from vqaudit.params import Params
 
 PIN_FILE = Path("pins.yaml")
-HEADING = "# The hash of each data set's items and images, and of each imported run. Written by `vqaudit pin`.\n"
+HEADING = "# The hash of each data set and each imported run. Written by `vqaudit pin`.\n"
 
 
 def load_pinned(params: Params, name: str, *, download: bool = True) -> DataSet:

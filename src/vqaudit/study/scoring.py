@@ -1,6 +1,7 @@
 """A run's score rows, from its stored answers, verdicts and BERTScores. Needs no model."""
 
 from dataclasses import replace
+from typing import Any
 
 from vqaudit.analysis.judge import study_judge
 from vqaudit.data.catalogue import DataSet
@@ -31,7 +32,7 @@ def scores_of(params: Params, name: RunName, data: DataSet, *, download: bool = 
 
 def _under_every_protocol(scores: Scores, run: Run) -> Scores:
     references = min(len(item.references) for item in run.data.items)
-    columns = {}
+    columns: dict[str, Any] = {}
     for name, protocol in PROTOCOLS.items():
         if references >= protocol.least_references:
             rows = score_run(run, protocol, mark_run(run, protocol)).rows

@@ -1,0 +1,132 @@
+"""What all figures share: their size and style, the forest plot, and the notes on marks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import matplotlib.pyplot as plt
+import numpy as np
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+
+from vqaudit.report.text import notes_on
+
+WIDTH = 6.5
+MARKERS = "osD^vPX<>"
+ROW_HEIGHT = 0.19
+
+
+class Style(NamedTuple):
+    """A colour-blind-safe colour, with a marker that repeats its meaning."""
+
+    colour: Any
+    marker: str
+
+
+class Point(NamedTuple):
+    """One value and its interval, as fractions, on a row of a forest plot."""
+
+    group: str
+    row: str
+    series: str
+    value: float
+    low: float
+    high: float
+
+
+VERDICTS = {
+    "significant": Style("#222222", "D"),
+    "equivalent": Style("#56b4e9", "s"),
+    "inconclusive": Style("#a0a0a0", "o"),
+}
+
+
+def styles(series: Sequence[str]) -> dict[str, Style]:
+    """A style for each series, in order."""
+    names = list(dict.fromkeys(series))
+    colours = sns.color_palette("colorblind", len(names))
+    return {name: Style(colours[n], MARKERS[n % len(MARKERS)]) for n, name in enumerate(names)}
+
+
+def canvas(height: float, columns: int = 1, *, share: bool = True) -> tuple[Figure, list[Axes]]:
+    """A figure of the page's width."""
+    style = {"axes.grid.axis": "x", "grid.color": "#e8e8e8", "text.parse_math": False}
+    sns.set_theme(context="paper", style="whitegrid", font="DejaVu Sans", rc=style)
+    figure, panels = plt.subplots(
+        1, columns, figsize=(WIDTH, height), sharey=share, squeeze=False, layout="constrained"
+    )
+    return figure, list(panels[0])
+
+
+def forest(
+    panels: Mapping[str, Sequence[Point]],
+    looks: Mapping[str, Style] | None = None,
+    margin: float | None = None,
+) -> None:
+    """Draw points in percent, a panel for each axis label. With a margin, they are differences."""
+    everything = [point for points in panels.values() for point in points]
+    rows = list(dict.fromkeys((point.group, point.row) for point in everything))
+    if not rows:
+        show_nothing()
+        return
+    looks = looks or styles([point.series for point in everything])
+    deepest = max(sum(p[:2] == row for p in points) for points in panels.values() for row in rows)
+    figure, axes = canvas(1.1 + ROW_HEIGHT * len(rows) * max(1, deepest / 2), len(panels))
+    for panel, (label, points) in zip(axes, panels.items(), strict=True):
+        for y, row in enumerate(rows):
+            beside = [point for point in points if point[:2] == row]
+            offsets = np.linspace(-0.5, 0.5, len(beside) + 2)[1:-1]
+            for point, offset in zip(beside, offsets, strict=True):
+                colour, marker = looks[point.series]
+                panel.hlines(y + offset, 100 * point.low, 100 * point.high, [colour])
+                panel.plot(100 * point.value, y + offset, marker, color=colour, ms=4, zorder=3)
+        panel.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
+        if margin is None:
+            panel.set(xlim=(-2, 102))
+        else:
+            panel.axvspan(-100 * margin, 100 * margin, color="#56b4e9", alpha=0.15, lw=0)
+            panel.axvline(0, color="#555555", linewidth=0.8)
+        name_groups(panel, [group for group, _ in rows], named=panel is axes[-1])
+    axes[0].set_yticks(range(len(rows)), [row for _, row in rows])
+    show(
+        figure,
+        {name: look for name, look in looks.items() if name in {p.series for p in everything}},
+    )
+
+
+def name_groups(
+    panel: Axes, groups: Sequence[str], shift: float = 0, *, named: bool = True
+) -> None:
+    """Rule off each group of rows, and name it at their right."""
+    places = {
+        name: np.flatnonzero(np.equal(groups, name)) + shift for name in dict.fromkeys(groups)
+    }
+    for rows in list(places.values())[:-1]:
+        panel.axhline(rows[-1] + 0.5, color="#888888", linewidth=0.8)
+    if named:
+        side = panel.secondary_yaxis("right")
+        side.set_yticks([rows.mean() for rows in places.values()], list(places))
+        side.tick_params(length=0)
+
+
+def show(figure: Figure, legend: Mapping[str, Style] | None = None) -> None:
+    """Add the legend, explain each mark that the figure holds, and show it."""
+    if legend:
+        keys = [Line2D([], [], color=c, marker=m, label=name) for name, (c, m) in legend.items()]
+        figure.legend(
+            handles=keys, loc="outside upper center", ncols=min(len(keys), 4), frameon=False
+        )
+    if notes := notes_on("".join(text.get_text() for text in figure.findobj(Text))):
+        lines = ["   ".join(notes[start : start + 2]) for start in range(0, len(notes), 2)]
+        figure.supxlabel("\n".join(lines), fontsize=7, color="#555555")
+    plt.show()
+
+
+def show_nothing() -> None:
+    """Stand in for a figure that the study has no results for, so that its number resolves."""
+    figure, (panel,) = canvas(0.4)
+    panel.set_axis_off()
+    panel.text(0.5, 0.5, "None in this study", ha="center", va="center")
+    show(figure)

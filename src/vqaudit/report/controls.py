@@ -1,0 +1,233 @@
+"""The chapter on controls: what the image adds, what a lookup scores, and training overlap."""
+
+from typing import Any
+
+from vqaudit import layout
+from vqaudit.layout import RunName
+from vqaudit.params import BY_WORDING, LOOKUP, ConditionSettings
+from vqaudit.report.canvas import Point, forest
+from vqaudit.report.markdown import print_table
+from vqaudit.report.results import Entry, Results, read_result, run_name
+from vqaudit.report.text import (
+    WORDING_MARK,
+    difference,
+    escape,
+    listed,
+    p_value,
+    points,
+    score,
+    span,
+    verdict,
+)
+from vqaudit.scoring.scores import METRICS
+
+NONE = "This study has no controls."
+
+
+def image_gain() -> None:
+    """A forest plot of each model's score with its own image, minus that under each control."""
+    results = Results.load()
+    found = [
+        Point(
+            test["title"],
+            test["first"],
+            _control(test["condition_b"]),
+            *(test[key] for key in ("difference", "low", "high")),
+        )
+        for test in results.tests(results.family("controls"))
+    ]
+    label = f"{_metric(results)[1]} with the right image, minus the control (points)"
+    forest({label: found}, margin=results.params.statistics.margin)
+
+
+def image_table(caption: str) -> None:
+    """Each control's score, and what the right image adds to it."""
+    results = Results.load()
+    metric, _ = _metric(results)
+    mains = {run_name(entry): entry for entry in results.analysis("controls")}
+    rows = []
+    for test in results.tests(results.family("controls")):
+        main = mains[RunName(test["a"], test["data"], test["condition"])]
+        control = results.runs[RunName(test["b"], test["data"], test["condition_b"])]
+        rows.append(
+            [
+                escape(test["title"]),
+                f"{escape(test['first'])}: {points(main['metrics'][metric]['value'])}",
+                _control(test["condition_b"]),
+                points(control["metrics"][metric]["value"]),
+                f"{control['truncated']}, {control['unreadable']}",
+                difference(test),
+                verdict(test),
+            ]
+        )
+    headers = [
+        "Data",
+        "Model and score",
+        "Control",
+        "Score",
+        "Cut off, unreadable",
+        "Image adds",
+        "Verdict",
+    ]
+    print_table("controls", caption, headers, rows, left=3, grouped=2)
+
+
+def baselines(caption: str) -> None:
+    """The scores of the lookups."""
+    results = Results.load()
+    metrics = ("accuracy", "token_f1")
+    rows = [
+        [
+            escape(results.title(name.data)),
+            results.model_label(name.model),
+            *(score(run["metrics"][metric]) for metric in metrics),
+            f"{run['unreadable']:,}",
+        ]
+        for name, run in results.runs.items()
+        if name.condition == LOOKUP
+    ]
+    headers = ["Data set", "Lookup", *(METRICS[metric] for metric in metrics), "Unreadable"]
+    print_table("baselines", caption, headers, rows, left=2, grouped=1)
+
+
+def against_lookup(caption: str) -> None:
+    """Each model against the lookup by wording."""
+    results = Results.load()
+    rows = [
+        [
+            escape(test["title"]),
+            escape(test["first"]),
+            difference(test),
+            escape(p_value(test["p_holm"])),
+            verdict(test),
+        ]
+        for test in results.tests(results.family("baselines"))
+    ]
+    headers = ["Data set", "Model", "Minus the lookup", "Holm p", "Verdict"]
+    print_table("against-lookup", caption, headers, rows, left=2, grouped=1)
+
+
+def overlap(caption: str) -> None:
+    """What each training split holds of its test set."""
+    results = Results.load()
+    rows = [
+        [
+            escape(results.title(name)),
+            escape(split["source"].partition(":")[2]),
+            _found(split["images"]["seen"], audit["images"], split),
+            _found(split["images"]["near"], None, split),
+            _found(split["items"]["wording"], audit["items"]),
+            _found(split["items"]["image_wording"], None, split),
+        ]
+        for name, audit in _audits(results).items()
+        for split in audit["training"]
+    ]
+    headers = [
+        "Test set",
+        "Split",
+        "Test images found",
+        "Of them, near copies",
+        "Same wording",
+        "Same wording and image",
+    ]
+    print_table("overlap", caption, headers, rows, left=2, grouped=1)
+
+
+def findings(results: Results) -> dict[str, str]:
+    """The chapter's sentences."""
+    return {
+        "design": _design(results),
+        "image": _image(results),
+        "lookup": _lookup(results),
+        "overlap": _overlap(results),
+    }
+
+
+def _design(results: Results) -> str:
+    covered = [
+        f"{'all ' * (test['n'] == results.data[data]['items'])}{test['n']:,} questions on "
+        f"{test['clusters']:,} {escape(test['title'])} images"
+        for data, test in {t["data"]: t for t in results.tests(results.family("controls"))}.items()
+    ]
+    return f"The controls cover {listed(covered)}." if covered else NONE
+
+
+def _image(results: Results) -> str:
+    """What the right image adds over a swapped one, which keeps the form of the input."""
+    conditions = results.params.controls.conditions
+    sentences = []
+    for name, condition in conditions.items():
+        tests = [t for t in results.tests(results.family("controls")) if t["condition_b"] == name]
+        if not tests:
+            continue
+        gains = sorted(test["difference"] for test in tests)
+        better = [test for test in tests if test["verdict"] == "better"]
+        fragile = sum(test["fails_by_wording"] for test in better)
+        sentences.append(
+            f"Against {_described(condition)}, the right image adds "
+            f"{span(points(gains[0]), points(gains[-1]))} points; the gain is significant in "
+            f"{len(better)} of {len(tests)} runs"
+            + (f", {fragile} of which fail when clustered by wording." if fragile else ".")
+        )
+    return " ".join(sentences) or NONE
+
+
+def _lookup(results: Results) -> str:
+    tests, sentences = results.tests(results.family("baselines")), []
+    for data in dict.fromkeys(test["data"] for test in tests):
+        metric = tests[0]["metric"]
+        value = results.runs[RunName(BY_WORDING, data, LOOKUP)]["metrics"][metric]["value"]
+        here = [test for test in tests if test["data"] == data]
+        ahead = [
+            escape(test["first"]) + WORDING_MARK * test["fails_by_wording"]
+            for test in here
+            if test["verdict"] == "better"
+        ]
+        sentences.append(
+            f"On {escape(results.title(data))}, looking up the commonest training answer to the "
+            f"same wording scores {points(value)}% with no image; of {len(here)} models, "
+            f"{sum(test['verdict'] == 'worse' for test in here)} score significantly less and "
+            f"{listed(ahead) or 'none'} significantly more."
+        )
+    return " ".join(sentences) or NONE
+
+
+def _overlap(results: Results) -> str:
+    found = [
+        f"{_found(audit['all']['images']['seen'], audit['images'], audit['all'])} of "
+        f"{escape(results.title(name))}'s test images"
+        for name, audit in _audits(results).items()
+    ]
+    return (
+        f"The training splits hold {listed(found)}."
+        if found
+        else "No data set here has a training split to audit."
+    )
+
+
+def _audits(results: Results) -> dict[str, Any]:
+    audits = {name: read_result(layout.overlap_audit(name)) for name in results.params.data}
+    return {name: audit for name, audit in audits.items() if audit["training"]}
+
+
+def _found(count: int | None, total: int | None, by_pixels: Entry | None = None) -> str:
+    if count is None:
+        return "an unknown number"
+    bound = "at least " if by_pixels and not by_pixels["complete"] else ""
+    return f"{bound}{count:,}" + (f" of {total:,}" if total else "")
+
+
+def _metric(results: Results) -> tuple[str, str]:
+    family = results.family("controls")
+    metric = results.params.statistics.families[family].metric if family else "accuracy"
+    return metric, METRICS[metric]
+
+
+def _control(name: str) -> str:
+    return name.replace("-", " ").replace("_", " ").capitalize()
+
+
+def _described(condition: ConditionSettings) -> str:
+    if condition.image == "none":
+        return "no image"
+    return "another image of the same kind" if condition.within else "any other image"
