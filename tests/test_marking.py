@@ -1,4 +1,4 @@
-"""Extraction, marking and metrics, against hand-worked cases."""
+"""Marking and metrics, against hand-worked cases."""
 
 import ast
 import csv
@@ -15,9 +15,7 @@ from fakes import item
 
 from vqaudit.data.catalogue import DataSet, load_catalogued
 from vqaudit.errors import InputError
-from vqaudit.records import Question
 from vqaudit.scoring.cases import mark_run
-from vqaudit.scoring.extraction import extract
 from vqaudit.scoring.protocols import PROTOCOLS
 from vqaudit.scoring.runs import Response, Run
 from vqaudit.scoring.scores import score_run
@@ -40,28 +38,6 @@ def outcome(asked, reply):
     faults = [flag for flag in ("unreadable", "unsettled") if row[flag]]
     assert not (faults and row["accuracy"])
     return faults[0] if faults else {1: "right", 0: "wrong"}[row["accuracy"]]
-
-
-@pytest.mark.parametrize(
-    ("reply", "answer"),
-    [
-        (" Liver.", "Liver"),
-        ("It is large. No, small.\n**Final Answer:** `left lung`\nThanks", "left lung"),
-        ("Answer:\nspleen", "spleen"),
-        ("<think>Answer: no</think>The answer is CT. It shows bone.", "CT"),
-        ("<think>Yes, perhaps", ""),
-        ("Yes, there is no fracture.", "Yes"),
-        ("No. The lung is clear.", "No"),
-        ("About 2.5 cm. It is round.", "About 2.5 cm"),
-        ("E. coli", "E. coli"),
-        ("T2*", "T2*"),
-        ("Yes. The answer is based on the opacity.", "Yes"),
-        ("**Final Answer**\nYes", "Yes"),
-        ("不是，这是肝脏。", "不是"),
-    ],
-)
-def test_extraction(reply, answer):
-    assert extract(reply, Question("?")) == answer
 
 
 @pytest.mark.parametrize(
@@ -112,10 +88,28 @@ def test_standard_tokens(text, words):
         ("0", "None.", "right"),
         ("Left Lung", "the left lung.", "right"),
         ("Left Lung", "right lung", "unsettled"),
+        ("No", "I notice a nodule.", "wrong"),
+        ("No", "A nodule is not seen.", "right"),
+        ("21", "Twenty-one", "right"),
+        ("20", "Twenty-one", "wrong"),
+        ("2", "两个", "right"),
+        ("12", "十二", "right"),
+        ("2", "二十", "wrong"),
+        ("Ulna, Left Rib", "left rib and ulna", "right"),
+        ("Ulna, Left Rib", "rib, left ulna", "unsettled"),
+        ("Ulna, Rib", "ulna", "unsettled"),
+        ("Ulna, Rib", "ulna, rib, femur", "unsettled"),
+        ("Ulna, Rib", "ulna or rib", "unsettled"),
+        ("尺骨，肋骨", "肋骨和尺骨", "right"),
+        ("Axial", "axial plane", "right"),
+        ("Left side", "left lung", "unsettled"),
+        ("CT", "computed tomography (CT) scan", "right"),
+        ("CT", "ultrasound (CT)", "unsettled"),
     ],
 )
 def test_yes_no_numbers_and_open_answers(reference, reply, expected):
-    assert outcome(item("Is there a nodule?", reference), reply) == expected
+    question = "How many nodules?" if reference.isdigit() else "Is there a nodule?"
+    assert outcome(item(question, reference), reply) == expected
 
 
 @pytest.mark.parametrize(
@@ -173,6 +167,17 @@ def test_listed_options(reference, reply, expected):
 @pytest.mark.parametrize("option", ["C. difficile", "No, it is normal"])
 def test_an_option_given_in_full_is_not_taken_apart(option):
     assert outcome(item("Which?", "A", options=(option, "other", "another")), option) == "right"
+
+
+def test_a_wordy_reply_scores_as_its_bare_answer_does():
+    asked = item("Which bone is broken?", "left ulna")
+    replies = ["Left ulna", "The broken bone is the left ulna.", "A thin bone.\nAnswer: left ulna"]
+    assert [scored(asked, reply)["token_f1"] for reply in replies] == [1, 1, 1]
+
+
+def test_a_reference_that_is_a_sentence_can_be_matched():
+    reference = "It is twice the normal width"
+    assert outcome(item("How wide is the duct?", reference), reference) == "right"
 
 
 def test_overlap_metrics():

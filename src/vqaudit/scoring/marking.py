@@ -8,6 +8,7 @@ from functools import lru_cache
 from vqaudit.data.kinds import NUMBER, YES_OR_NO
 from vqaudit.records import Item
 from vqaudit.scoring.alternatives import alternatives
+from vqaudit.scoring.extraction import extract
 from vqaudit.scoring.grammar import HEDGE
 from vqaudit.scoring.tokens import standard_tokens, stems
 
@@ -19,7 +20,9 @@ SIGHTINGS = {"seen", "visible", "present", "evidence", "sign"}
 CLASS_NOUNS = {"plane", "side", "scan", "image", "modality", "area", "region", "position"}
 ABBREVIATED = re.compile(r"([^()]+) \(([A-Z]+)\)(.*)")
 SEPARATOR = re.compile(r",(?!\d{3}\b)|[;&，、；和与及]|\band\b", re.IGNORECASE)
-CHINESE_NUMBER = re.compile(r"([一二三四五六七八九]?十)?([零一二两三四五六七八九])?[个只处条块根颗种张]?")
+CHINESE_NUMBER = re.compile(
+    r"([一二三四五六七八九]?十)?([零一二两三四五六七八九])?[个只处条块根颗种张]?"
+)
 CHINESE_DIGITS = {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 
 
@@ -57,7 +60,9 @@ def mark_standard(item: Item, answer: str, accepted: Sequence[str]) -> Mark:
     if any(_members(form) in map(_members, accepted) for form in _forms(answer)):
         return Mark(1.0)
     if item.kind == "open":
-        return UNSETTLED
+        # A reference that is itself a sentence is met by the answer that it gives.
+        stated = any(" " in text and extract(text, item.question) == answer for text in accepted)
+        return Mark(1.0) if stated and len(words) > 2 else UNSETTLED
     if HEDGE.search(answer):
         return UNREADABLE
     if item.kind == "yes/no":
@@ -80,7 +85,9 @@ def _forms(answer: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def _members(text: str) -> frozenset[tuple[str, ...]]:
     """The members of a list, whose order does not count, without a last noun that adds nothing."""
-    members = [words for part in SEPARATOR.split(text) if (words := standard_tokens(part))] or [[text]]
+    members = [words for part in SEPARATOR.split(text) if (words := standard_tokens(part))] or [
+        [text]
+    ]
     return frozenset(
         tuple(words[:-1] if words[1:] and words[-1] in CLASS_NOUNS else words) for words in members
     )

@@ -1,14 +1,16 @@
-"""Reading yes or no from a sentence that has neither word as its answer."""
+"""Reading yes or no from a sentence, whether or not it has either word."""
 
-from vqaudit.scoring.grammar import (
-    EMPTY_NOUNS,
-    NEGATION,
-    Asked,
-    pattern,
-    stems_of,
-    without_opening,
-)
+import re
 
+from vqaudit.data.kinds import YES_OR_NO
+from vqaudit.scoring.clauses import is_sentence, spelt_out, without_opening
+from vqaudit.scoring.grammar import EMPTY_NOUNS, HEDGE, NEGATION, pattern, stems_of
+from vqaudit.scoring.questions import Asked
+
+PAUSE = re.compile(r" ?[,;:，] ?(?:(?:or|and) )?| [-–—] |—")
+RUN_ON = pattern(r"(yes|no) (?:it|there|they|this|the|he|she)\b")
+# "Yes, but I cannot tell how old it is" doubts a detail, not the answer.
+DETAIL = pattern(r"(?:but|though|although) .*\b(?:how|what|which|why|exact|specific|cause)\b")
 NORMAL = stems_of("normal healthy unremarkable")
 ABNORMAL = stems_of("abnormal unhealthy pathology pathologic pathological wrong affected")
 # To assert one member of a group is to deny the others.
@@ -29,6 +31,8 @@ CONTRASTS = [
         "benign malignant",
     )
 ]
+# The share of a question's content words that a clause must repeat to be about it.
+SHARE_RESTATED = 0.7
 CLAUSE_BREAK = pattern(
     r"[;:]|,? (?:but|whereas|while|because|although|(?=with no\b|without\b))"
     r"|, (?=which|with|as|meaning|so|indicating|suggesting)|,? and (?=it |there |no |the \w+ is )"
@@ -37,6 +41,23 @@ DOUBT = pattern(r"\b(?:may|might|could|possibl[ey]|perhaps|maybe|necessarily|whe
 NOT_EXCLUDED = pattern(r"not (?:be )?(?:\w+ly )?(?:exclude|rule)")
 # "It is not." and "There is." leave out what the question said.
 ELLIPSIS = pattern(r"(?:it|there|they|he|she) (?:is|are|was|were|does|do|has|have|can)(?: not)?")
+
+
+def stated_yes_or_no(sentence: str, asked: Asked) -> str | None:
+    """The yes or no with which a sentence starts; empty if it is then taken back."""
+    first, *others = PAUSE.split(sentence)
+    if run_on := RUN_ON.match(first):
+        first, others = run_on[1], [first[run_on.end(1) :], *others]
+    if first.lower() not in YES_OR_NO:
+        return None
+    if not others:
+        return first
+    reason = spelt_out(others[0])
+    if asked.open and is_sentence(reason, asked):
+        return None  # "Yes, it is the liver" to "Which organ is it?".
+    hedged = HEDGE.search(reason) and not (DETAIL.match(reason) or "ability" in asked.topics)
+    opposite = "no" if YES_OR_NO[first.lower()] == "yes" else "yes"
+    return "" if hedged or opposite in map(str.lower, others) else first
 
 
 def polarity(sentence: str, asked: Asked) -> str | None:
@@ -72,9 +93,9 @@ def _agrees(clause: str, asked: Asked) -> bool | None:
     if _negated(clause):
         # "No fracture" denies "a fracture of the left rib"; "no effusion on the left" does not.
         denied = stems_of(NEGATION.split(clause)[-1]) - EMPTY_NOUNS
-        if shared and (denied & wanted if denied else True) and not asked.news(" ".join(denied)):
+        if shared and denied <= asked.stems:
             return True
-    return True if shared and shared >= 0.7 * len(wanted) else None
+    return True if shared and shared >= SHARE_RESTATED * len(wanted) else None
 
 
 def _health(said: frozenset[str]) -> int:

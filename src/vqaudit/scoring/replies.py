@@ -18,7 +18,7 @@ MARKER = re.compile(
     r" (?:is|would be)\b(?! based):?",
     re.IGNORECASE,
 )
-BULLET = re.compile(r"(?:[-•]|\d{1,2}[.)]) +(?=\S)")
+BULLET = re.compile(r"(?:[-•]|\d{1,2}[.)]) +(?=[^\s\d])")
 # A full stop after one letter or a usual abbreviation does not end a sentence.
 SENTENCE_END = re.compile(
     r"[.!?](?<!\b[^\W\d].)(?<!\bdr.|\bmr.|\bst.|\bvs.)(?<!\bapprox.)[\"”]?\s|[。！？]",
@@ -36,11 +36,24 @@ def answering_lines(reply: str) -> tuple[list[str], bool]:
     parts = MARKER.split(EMPHASIS.sub("", ITALIC.sub(r"\2", text)))
     while len(parts) > 1 and not parts[-1].strip():
         parts.pop()
-    return [line.strip() for line in parts[-1].split("\n") if line.strip()], len(parts) > 1
+    lines = [" ".join(line.split()) for line in parts[-1].split("\n") if line.strip()]
+    # A list that was cut off after a bullet does not end on a number.
+    if len(lines) > 1 and _is_next_bullet(lines[-1], lines[:-1]):
+        lines.pop()
+    return lines, len(parts) > 1
+
+
+def _is_next_bullet(line: str, earlier: list[str]) -> bool:
+    if not (number := re.fullmatch(r"(\d{1,2})\.?", line)):
+        return line == "-"
+    if number[1] == "1":
+        return earlier[-1].endswith(":")
+    return any(text.startswith(f"{int(number[1]) - 1}. ") for text in earlier)
 
 
 def sentences(line: str) -> list[str]:
-    """A line's sentences, without quotation marks around them or full stops."""
+    """A line's sentences, without a bullet, quotation marks around them or full stops."""
+    line = line[bullet.end() :] if (bullet := BULLET.match(line)) else line
     return [text for part in SENTENCE_END.split(line) if (text := bare(part)[:LONGEST_SENTENCE])]
 
 

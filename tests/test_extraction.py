@@ -1,0 +1,204 @@
+"""Finding the answer in a reply, against hand-read cases in invented words."""
+
+import pytest
+
+from vqaudit.records import Question
+from vqaudit.scoring.extraction import extract
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        (" Liver.", "Liver"),
+        ("About 2.5 cm. It is round.", "About 2.5 cm"),
+        ("E. coli", "E. coli"),
+        ("T2*", "T2*"),
+        ("on the left", "on the left"),
+        ("tin can", "tin can"),
+        ("a can of soup", "a can of soup"),
+        ("Left lung, lower right", "Left lung, lower right"),
+        ("左肺", "左肺"),
+    ],
+)
+def test_a_bare_answer_is_kept_as_written(reply, answer):
+    assert extract(reply, Question("What is it?")) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("It is large. No, small.\n**Final Answer:** `left lung`\nThanks", "left lung"),
+        ("Answer:\nspleen", "spleen"),
+        ("**Final Answer**\nUlna", "Ulna"),
+        ("1. Modality: CT\n2. Region: arm\n3. Finding: none\n4. Answer: ulna", "ulna"),
+        ("Answer: rib\nOn reflection, no.\nAnswer: ulna", "ulna"),
+        ("The bone is the ulna.\n\nFinal Answer:", "ulna"),
+        ("The bone is the *ulna*.", "ulna"),
+        ("<think>Answer: rib</think>The answer is ulna. It is thin.", "ulna"),
+        ("Perhaps a rib.</think>\nUlna", "Ulna"),
+        ("<unused94>thought\nA rib?<unused95>Ulna", "Ulna"),
+        ("<think>The ulna, perhaps", ""),
+        ("It is thin. <answer>ulna</answer>", "ulna"),
+        (r"It is thin, so \boxed{\text{ulna}}", "ulna"),
+        ('{"reason": "thin", "answer": "ulna"}', "ulna"),
+        ("Ulna. The answer is based on its shape.", "Ulna"),
+        ("The film shows a forearm. One shaft is thin.\n\nUlna", "Ulna"),
+        ("The film shows a forearm. Therefore, the bone is the ulna.", "ulna"),
+        ("- ulna\n- radius", "ulna, radius"),
+        ("I see two bones:\n1. **Ulna**: thin\n2. **Radius**: thick\n3", "Ulna, Radius"),
+        ("Let's look closely:\n1. The film shows an arm.\n2", ""),
+        ("To determine the bone:\n1. **Shape**: thin\n2. **Site**: arm", ""),
+    ],
+)
+def test_layout(reply, answer):
+    assert extract(reply, Question("Which bone is broken?")) == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        ("Is there a cyst?", "Yes, there is no doubt of it.", "Yes"),
+        ("Is there a cyst?", "No. The ovary is clear.", "No"),
+        ("Is there a cyst?", "No it isn't there", "No"),
+        ("Is there a cyst?", "Yes, though it is hard to say how old.", "Yes"),
+        ("Is there a cyst?", "Judging by this, I notice no cyst.", "no"),
+        ("Is there a cyst?", "On this film, there is no trace of a cyst.", "no"),
+        ("Is there a cyst?", "The ovary doesn't contain a cyst.", "no"),
+        ("Is there a cyst?", "A small cyst is visible, with no bleeding.", "yes"),
+        ("Is there a cyst?", "There is no bleeding, but there is a cyst.", "yes"),
+        ("Is there a cyst?", "This is a pelvic scan. It shows a cyst.", "yes"),
+        ("Is there a cyst?", "The ovary is round and dark. So, yes.", "yes"),
+        ("Is there a cyst?", "There isn't.", "no"),
+        ("Is there a cyst?", "The scan shows a pelvis.", ""),
+        ("Is there a cyst on the left?", "There is no bleeding on the left.", ""),
+        ("Is there a cyst on the left?", "There is no cyst on the right.", ""),
+        ("Is the cyst on the left?", "The cyst is on the right.", "no"),
+        ("Is this an MRI?", "This is a CT of the wrist.", "no"),
+        ("Is the wrist abnormal?", "The wrist looks healthy.", "no"),
+        ("Is the wrist healthy?", "The wrist is not abnormal.", "yes"),
+        ("Is the patella absent?", "The patella is absent.", "yes"),
+        ("Is there a cyst or a stone?", "There is no cyst or stone.", "no"),
+        ("Can the cause be told from this?", "No, it cannot be determined.", "No"),
+        ("图中有囊肿吗?", "不是，这是肝脏。", "不是"),
+        ("图中有囊肿吗?", "这张图片里没有囊肿。", "否"),
+        ("图中有囊肿吗?", "图中可见一个囊肿。", "是"),
+        ("手腕正常吗?", "手腕存在异常。", "否"),
+    ],
+)
+def test_yes_and_no(question, reply, answer):
+    assert extract(reply, Question(question)) == answer
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I cannot tell",
+        "No idea",
+        "I'm sorry, but I can't help with that.",
+        "No, I can't tell from this film.",
+        "Yes or no",
+        "I must answer yes or no about the cyst",
+        "No, wait, yes",
+        "Yes. No.",
+        "There may be a cyst.",
+        "A cyst cannot be excluded.",
+        "It is difficult to say whether there is a cyst.",
+        "To determine whether there is a cyst, we need to look closely",
+        "无法判断。",
+        "",
+    ],
+)
+def test_hedges_and_refusals_are_no_answer(reply):
+    assert extract(reply, Question("Is there a cyst?")) == ""
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        ("Where is the cyst?", "The cyst lies in the left ovary, which is swollen.", "left ovary"),
+        ("Where is the cyst?", "The cyst is in the pelvis in this image.", "pelvis"),
+        ("Where is the cyst?", "The scan shows a left-sided cyst.", "left-sided"),
+        ("Where is the cyst?", "The cyst in this scan is located in the", ""),
+        ("Which bone is broken?", "On this X-ray, the ulna is broken.", "ulna"),
+        ("Which bone is broken?", "The bone that is broken is the ulna.", "ulna"),
+        ("Which bone is broken?", "Yes, it is the ulna.", "ulna"),
+        ("Which bone is broken?", "The ulna is not broken.", ""),
+        ("Which bone is broken?", "The broken bone is a large", ""),
+        (
+            "Which bones are seen?",
+            "The film portrays the ulna, radius, and hand.",
+            "ulna, radius, and hand",
+        ),
+        ("What does the duct empty into?", "The duct empties into the ileum.", "ileum"),
+        ("Which joint is this?", "This is a CT scan of the knee.", "knee"),
+        ("Which modality is this?", "This is a CT scan of the knee.", "CT scan"),
+        ("Which modality is this?", "An ultrasound was used to make it.", "ultrasound"),
+        ("Which view is this?", "It was taken in the lateral view.", "lateral view"),
+        ("What disease is this?", "The image shows a close-up of a person's neck.", ""),
+        (
+            "What disease is this?",
+            "There are several diseases, such as gout and flu.",
+            "gout and flu",
+        ),
+        ("What disease is this?", "No disease is seen.", "No disease"),
+        ("What is the sign called?", 'It is called the "sail" sign.', "sail"),
+        ("How large is the cyst?", "The cyst is very large, as it fills the pelvis.", "large"),
+        ("How many ribs are broken?", "In all, twenty-one ribs are broken.", "twenty-one"),
+        ("How many ribs are broken?", "There are no broken ribs.", "0"),
+        ("Why is the knee swollen?", "The knee is swollen because of gout.", "gout"),
+        ("What is the role of this gland?", "This gland is the pineal.", ""),
+        (
+            "What is the role of this gland?",
+            "It is a gland that makes melatonin.",
+            "makes melatonin",
+        ),
+        ("How to treat this?", "This is gout. It is best treated with rest.", "rest"),
+        ("How to treat this?", "You should consult a doctor.", ""),
+        ("囊肿在哪里?", "囊肿位于左侧卵巢，边界清楚。", "左侧卵巢"),
+        ("图中有几根肋骨?", "图中共有十二根肋骨。", "十二"),
+        ("这是哪块骨头?", "它很细。答案：尺骨", "尺骨"),
+    ],
+)
+def test_the_answer_phrase_of_a_sentence(question, reply, answer):
+    assert extract(reply, Question(question)) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("The ulna is longer than the radius.", "ulna"),
+        ("The ulna is shorter than the radius.", "radius"),
+        ("Compared with the ulna, the radius is longer.", "radius"),
+        ("The longer bone is the radius, not the ulna.", "radius"),
+        ("It is not the ulna.", ""),
+        ("ulna or radius", ""),
+        ("It could be the ulna or the radius.", ""),
+        ("To decide between the ulna and the radius, we need to measure", ""),
+    ],
+)
+def test_alternatives_in_the_question(reply, answer):
+    assert extract(reply, Question("Which is longer, the ulna or the radius?")) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("B", "radius"),
+        ("The correct option is (b).", "radius"),
+        ("B is correct.", "radius"),
+        ("The shaft is thick.\nB", "radius"),
+        ("The shaft is thick. It must be (B).", "radius"),
+        ("A. radius", ""),
+        ("A, B", ""),
+        ("It is A or B", ""),
+        ("It is not (A).", ""),
+    ],
+)
+def test_option_letters(reply, answer):
+    assert extract(reply, Question("Which?", options=("ulna", "radius", "rib"))) == answer
+
+
+@pytest.mark.parametrize("piece", ["the ", "*a", " ", "in the scan, ", "1 ", "large, ", "<think>"])
+def test_a_reply_stuck_in_a_loop_is_read_to_its_end(piece):
+    reply = "The bone is " + piece * 20_000 + "</think>\nAnswer: ulna"
+    assert extract(reply, Question("Which bone is broken?")) == "ulna"
