@@ -101,7 +101,7 @@ def test_labels_correct_a_lenient_judge(filled, score):
 
 def test_a_sheet_survives_a_spreadsheet(filled, corrected):
     expected = corrected()
-    spelt = {"correct": ["TRUE", "1,0", " Correct"], "incorrect": ["0", "Wrong.", "0.00"]}
+    spelt = {"correct": ["TRUE", "1,0", " Correct"], "incorrect": ["０", "Wrong.", "0.00"]}
     rows = [
         {"notes": "seen"} | row | {"id": int(row["id"]), "label": spelt[row["label"]][n % 3]}
         for n, row in enumerate(filled)

@@ -108,7 +108,7 @@ def _detail(small: Thumbnail) -> NDArray[np.float32]:
 def _unit(values: NDArray[np.float64]) -> NDArray[np.float32]:
     """Scale so that a dot product is a correlation. A blank image correlates with nothing."""
     centred = values.ravel() - values.mean()
-    return (centred / max(float(np.linalg.norm(centred)), 1.0)).astype(np.float32)
+    return np.asarray(centred / max(float(np.linalg.norm(centred)), 1.0), dtype=np.float32)
 
 
 def _read(files: Sequence[File], role: str) -> Iterator[tuple[File, str, Thumbnail]]:

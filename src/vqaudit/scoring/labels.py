@@ -6,6 +6,7 @@ cut, and the top of it is a random sample however far the labelling got.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,7 @@ LABELS = {
     **dict.fromkeys(["correct", "right", "true", "yes", "y", "1"], 1.0),
     **dict.fromkeys(["incorrect", "wrong", "false", "no", "n", "0"], 0.0),
 }
-NO_LABEL = ("", "unsure", "?")
+NO_LABEL = ("", "unsure", "?", "n/a")
 # The letter keeps a spreadsheet from reading a key as a number or a date.
 KEY = re.compile(r"s(?P<seed>\d{1,20})-[0-9a-f]{12}")
 
@@ -138,8 +139,9 @@ def _bare(cell: str) -> str:
 
 def _mark(row: Row) -> float | None:
     written = row.text("label")
-    label = re.sub(r"[.,]0*$", "", written.casefold())
-    if label not in LABELS and written.casefold() not in NO_LABEL:
+    folded = unicodedata.normalize("NFKC", written).casefold()
+    label = re.sub(r"[.,]0*$", "", folded)
+    if label not in LABELS and folded not in NO_LABEL:
         raise InputError(
             f"{row.place}: the label is {written!r}. Write correct or incorrect (or 1 or 0), or "
             "leave it empty."
