@@ -9,7 +9,7 @@ from vqaudit.scoring.clauses import PHRASE_WORDS, is_sentence, spelt_out, withou
 from vqaudit.scoring.grammar import FUNCTION_WORDS, HEDGE, pattern, stems_of
 from vqaudit.scoring.options import option_in_sentence, option_of_line
 from vqaudit.scoring.phrases import answer_phrase
-from vqaudit.scoring.polarity import polarity, stated_yes_or_no
+from vqaudit.scoring.polarity import completed, polarity, stated_yes_or_no
 from vqaudit.scoring.questions import Asked, read_question
 from vqaudit.scoring.replies import answering_lines, bare, listed, sentences
 
@@ -118,7 +118,7 @@ def _read(sentence: str, asked: Asked, question: Question, *, cut_off: bool) -> 
     if question.options:
         return None
     if asked.polar and not asked.choices:
-        return polarity(full, asked)
+        return polarity(completed(full, asked) if cut_off else full, asked)
     # "Any cyst or stone?" and fragments may want a yes or no, or a phrase.
     if not asked.open and (not asked.choices or "existence" in asked.topics):
         word = polarity(full, asked)

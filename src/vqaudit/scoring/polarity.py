@@ -4,7 +4,15 @@ import re
 
 from vqaudit.data.kinds import YES_OR_NO
 from vqaudit.scoring.clauses import is_sentence, spelt_out, without_opening
-from vqaudit.scoring.grammar import EMPTY_NOUNS, HEDGE, NEGATION, pattern, stems_of
+from vqaudit.scoring.grammar import (
+    EMPTY_NOUNS,
+    FUNCTION_WORDS,
+    HEDGE,
+    MEDIA,
+    NEGATION,
+    pattern,
+    stems_of,
+)
 from vqaudit.scoring.questions import Asked
 
 PAUSE = re.compile(r" ?[,;:，] ?(?:(?:or|and) )?| [-–—] |—")
@@ -13,11 +21,14 @@ RUN_ON = pattern(r"(yes|no) (?:it|there|they|this|the|he|she)\b")
 DETAIL = pattern(r"(?:but|though|although) .*\b(?:how|what|which|why|exact|specific|cause)\b")
 NORMAL = stems_of("normal healthy unremarkable")
 ABNORMAL = stems_of("abnormal unhealthy pathology pathologic pathological wrong affected")
+FINDINGS = stems_of("mass tumor lesion nodule opacity effusion fracture pneumonia")
+SIDES = stems_of("left right")
+# "No clear indication of a cyst" denies the cyst, and nothing else.
+PADDING = EMPTY_NOUNS | stems_of("indication obvious significant definite apparent trace")
 # To assert one member of a group is to deny the others.
 CONTRASTS = [
     stems_of(group)
     for group in (
-        "left right",
         "ct mri ray ultrasound",
         "axial coronal sagittal",
         "transverse coronal sagittal",
@@ -73,6 +84,13 @@ def polarity(sentence: str, asked: Asked) -> str | None:
     return None
 
 
+def completed(sentence: str, asked: Asked) -> str:
+    """Finish a last word that was cut off, if it starts a word of the question."""
+    before, _, last = sentence.rpartition(" ")
+    whole = re.search(rf"\b{re.escape(last)}\w+", asked.text) if len(last) > 2 else None
+    return f"{before} {whole[0]}" if whole and last not in FUNCTION_WORDS else sentence
+
+
 def contradicts(clause: str, asked: Asked) -> bool:
     """Whether a clause says the opposite of what the question looks for."""
     opposed = _health(stems_of(clause)) * _health(asked.stems) < 0
@@ -83,19 +101,32 @@ def _agrees(clause: str, asked: Asked) -> bool | None:
     """Whether a clause, negation aside, states what was asked or its contrary."""
     said = stems_of(clause)
     wanted = asked.stems - EMPTY_NOUNS or asked.stems
-    for group in CONTRASTS:
+    for group in (SIDES, *CONTRASTS):
         if group & wanted and group & said and not group & wanted & said:
-            # A mass on the left does not rule out one on the right.
-            return None if _negated(clause) or asked.text.startswith("is there") else False
-    if health := _health(said) * _health(wanted):
-        return health > 0
+            # A mass on the left rules out none on the right, nor says anything of the right lung.
+            elsewhere = group is SIDES and not re.search(
+                r"\bthe (?:left|right)( side)?\W*$", asked.text
+            )
+            return None if elsewhere or _negated(clause) or "is there" in asked.text else False
+    health = _health(said) or -bool(said & FINDINGS and not _negated(clause))
+    if health and _health(wanted) and _is_about(said, asked):
+        return health == _health(wanted)
     shared = len(wanted & said)
     if _negated(clause):
         # "No fracture" denies "a fracture of the left rib"; "no effusion on the left" does not.
-        denied = stems_of(NEGATION.split(clause)[-1]) - EMPTY_NOUNS
+        denied = stems_of(NEGATION.split(clause)[-1]) - PADDING
         if shared and denied <= asked.stems:
             return True
     return True if shared and shared >= SHARE_RESTATED * len(wanted) else None
+
+
+def _is_about(said: frozenset[str], asked: Asked) -> bool:
+    """Whether a clause is about the thing asked of or the whole picture, not some other organ."""
+    general = NORMAL | ABNORMAL | PADDING
+    thing = asked.stems - general - MEDIA
+    if said & FINDINGS and not _health(said):
+        return thing <= said
+    return not thing or bool(said & (thing | MEDIA)) or said <= general
 
 
 def _health(said: frozenset[str]) -> int:
