@@ -8,6 +8,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.power import TTestPower
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import DescrStatsW
@@ -127,7 +128,10 @@ def test_false_positives_stay_near_five_percent():
     assert 0.025 <= np.mean(found) <= 0.07
 
 
-def test_holm_by_hand():
+def test_holm_by_hand_and_against_statsmodels():
+    family = [*rng().random(20) ** 4, 0.01, 0.01]
+    assert holm(family) == pytest.approx(multipletests(family, method="holm")[1])
+    assert holm([]) == []
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
 
 
@@ -172,7 +176,7 @@ def test_mcnemar_agrees_with_statsmodels(only_a, only_b):
     assert permutation_p(unclustered(values), 1000, rng()) == expected
 
 
-@pytest.mark.parametrize("right", [3, 200, 390])
+@pytest.mark.parametrize("right", [8, 200, 390])
 def test_the_score_interval_is_wilsons_on_independent_items(right):
     sample = unclustered(np.repeat([1, 0], [right, 400 - right]))
     expected = proportion_confint(right, 400, method="wilson")
@@ -182,7 +186,7 @@ def test_the_score_interval_is_wilsons_on_independent_items(right):
 def test_the_t_interval_agrees_with_scipy_and_allows_for_unseen_losses():
     values = rng().normal(0, 0.1, 2000)
     expected = stats.ttest_1samp(values, 0).confidence_interval()
-    assert t_interval(unclustered(values), 2000) == pytest.approx(expected, rel=0.02)
+    assert t_interval(unclustered(values), 2000) == pytest.approx(tuple(expected), abs=1e-4)
     # Five wins and no loss have p = 1/16, though the plain t interval leaves out 0.
     wins = [1] * 5 + [0] * 195
     assert stats.ttest_1samp(wins, 0).confidence_interval().low > 0

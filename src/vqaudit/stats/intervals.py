@@ -2,8 +2,10 @@
 
 Each is the cluster bootstrap's percentile interval, widened to take in a small-sample formula.
 The bootstrap follows skew, but is too narrow with few clusters or a rare outcome, where the
-formula holds. Functions that take several samples need one number of clusters in all, and give
-each what it would get alone.
+formula holds. However alike the values are, an interval leaves room for items too rare to be seen.
+
+Functions that take several samples need one number of clusters in all, and give each what it
+would get alone.
 """
 
 import math
@@ -34,7 +36,7 @@ def mean_intervals(
 def difference_intervals(
     samples: Sequence[Clustered], independent: Sequence[float], draws: int, rng: np.random.Generator
 ) -> list[Interval]:
-    """Intervals for mean differences. `independent` is how many items each pair of runs is worth."""
+    """Intervals for mean differences. `independent` is how many items each pair is worth."""
     formulas = [t_interval(*pair) for pair in zip(samples, independent, strict=True)]
     return _widest(samples, formulas, draws, rng)
 
@@ -75,7 +77,7 @@ def score_interval(sample: Clustered) -> Interval:
     pull = _critical_t(sample) ** 2 / trials
     reach = math.sqrt(pull * (mean * (1 - mean) + pull / 4))
     low, high = ((mean + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
-    return max(low, 0.0), min(high, 1.0)
+    return _hull((max(low, 0.0), min(high, 1.0)), _unseen(mean, sample.items, least=0.0))
 
 
 def t_interval(differences: Clustered, independent: float) -> Interval:
@@ -89,7 +91,8 @@ def t_interval(differences: Clustered, independent: float) -> Interval:
         return _unseen(mean, independent, least=-1.0)
     added = min(float(np.abs(differences.totals).max()), 1.0) / differences.items
     reach = _critical_t(differences) * math.sqrt(differences.standard_error**2 + 2 * added**2)
-    return max(mean - reach, -1.0), min(mean + reach, 1.0)
+    student = max(mean - reach, -1.0), min(mean + reach, 1.0)
+    return _hull(student, _unseen(mean, differences.items, least=-1.0))
 
 
 def _widest(
@@ -97,8 +100,11 @@ def _widest(
 ) -> list[Interval]:
     if samples[0].count > MOST_RESAMPLED:
         return formulas
-    both = zip(formulas, percentile_intervals(samples, draws, rng), strict=True)
-    return [(min(one[0], other[0]), max(one[1], other[1])) for one, other in both]
+    return list(map(_hull, formulas, percentile_intervals(samples, draws, rng)))
+
+
+def _hull(one: Interval, other: Interval) -> Interval:
+    return min(one[0], other[0]), max(one[1], other[1])
 
 
 def _too_few(sample: Clustered, with_outcome: float) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import special
-from statsmodels.stats.multitest import multipletests
 
 from vqaudit.stats.clusters import TOLERANCE, Clustered
 from vqaudit.stats.draws import swaps, weighted_sums
@@ -72,9 +71,10 @@ def equivalence_p(differences: Clustered, margin: float, independent: float) -> 
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Correct a family of p-values by Holm's method."""
-    if not p_values:
-        return []
-    return [float(p) for p in multipletests(p_values, method="holm")[1]]
+    # statsmodels collects garbage in each call, which can take longer than all the tests.
+    order = np.argsort(p_values)
+    stepped = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    return [min(float(p), 1.0) for p in stepped[np.argsort(order)]]
 
 
 def _exact_p(differences: Clustered, draws: int) -> float:
