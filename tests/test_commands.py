@@ -45,7 +45,7 @@ def test_score_by_hand(vqaudit):
     assert values["closed_accuracy"] == (1, 1)
     assert values["open_accuracy"] == pytest.approx((2 / 3, 3))
     assert values["token_f1"] == pytest.approx((11 / 12, 4))
-    assert "protocol:standard-1|judge:none" in result["signature"]
+    assert "protocol:standard-2|judge:none|stops:inferred" in result["signature"]
     rows = list(csv.DictReader(Path("items.csv").read_text().splitlines()))
     assert [(row["id"], row["accuracy"]) for row in rows][1:3] == [("008", "1"), ("009", "0")]
     assert set(result["metrics"]) <= set(rows[0])
@@ -160,7 +160,9 @@ def test_compare_all_pairs(vqaudit):
     assert "a.jsonl is better than b.jsonl" in vqaudit("compare", *files).out
 
 
-@pytest.mark.parametrize(("key", "p"), [("none", 2 / 2**8), ("image", 0.5), ("ward", 0.5)])
+@pytest.mark.parametrize(
+    ("key", "p"), [("none", 2 / 2**8), ("image", 0.5), ("ward", 0.5), ("wording", 2 / 2**8)]
+)
 def test_compare_clusters_as_told(vqaudit, key, p):
     files = answers("a.jsonl", 40), answers("b.jsonl", 32)
     result = vqaudit("compare", *files, "--cluster", key, "--json").json
@@ -206,6 +208,7 @@ def test_run_then_score_and_compare(vqaudit, tiny, pictures):
     assert truncated == sum(row["stop"] == "length" for row in rows) > 0
     result = vqaudit("compare", "out/a.jsonl", "b.jsonl", "--json").json
     assert "condition:direct+reason" in result["signature"]
+    assert "stops:recorded" in result["signature"]
 
     write("t.csv", TABLE.replace("yes", "maybe").replace("left lung", "7"))
     assert "0 to compute" in vqaudit(*run, tiny("idefics3"), "--out", "out/a.jsonl").err

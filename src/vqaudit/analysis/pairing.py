@@ -6,6 +6,7 @@ from dataclasses import replace
 from vqaudit.data.rows import SYNONYMS, plain_name
 from vqaudit.errors import InputError, some_of
 from vqaudit.records import Item
+from vqaudit.scoring.codes import wording
 from vqaudit.scoring.runs import Run
 from vqaudit.scoring.scores import Scores
 from vqaudit.scoring.tokens import standard_tokens
@@ -59,6 +60,7 @@ def clustered_by(key: str, run: Run, scores: Scores) -> Scores:
             "kind": item.kind,
             "image": " ".join(file.name for file in item.question.media),
             "question": " ".join(standard_tokens(item.question.text)),
+            "wording": wording(item.question.text),
         }
         cluster = item.tags.get(name) or columns.get(column)
         if not cluster:

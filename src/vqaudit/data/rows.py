@@ -51,7 +51,7 @@ class Row:
         if isinstance(value, str) and re.match(r"""\s*\[\s*["'\d-].*\]\s*$""", value, re.DOTALL):
             try:
                 value = _parse_list(value)
-            except (SyntaxError, ValueError):
+            except (SyntaxError, TypeError, ValueError):
                 raise InputError(
                     f'{self.place}: `{column}` is not a JSON list. Write it as ["a", "b"].'
                 ) from None
@@ -117,7 +117,10 @@ def _parse_list(text: str) -> object:
     try:
         return parse_json(text)
     except ValueError:
-        return ast.literal_eval(text.strip())
+        entries = ast.literal_eval(text.strip())
+    if not isinstance(entries, list):
+        raise ValueError(text)
+    return parse_json(json.dumps(entries))
 
 
 def _column_names(path: Path, headers: set[str]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from string import ascii_uppercase
 
 from vqaudit.data.formats import Record
 from vqaudit.data.rows import Row, as_text, records_in, require_column, rows_of
+from vqaudit.data.table import distinct
 from vqaudit.errors import InputError
 
 # What VLMEvalKit writes in place of a reply when a request fails.
@@ -21,7 +22,7 @@ def read_answer_rows(path: Path) -> list[Row]:
     records = records_in(path)
     columns = {name for _, cells in records for name in cells}
     if {"doc_id", "filtered_resps"} <= columns:
-        records = [(place, _lmms_eval(f"{path}, {place}", cells)) for place, cells in records]
+        records = _lmms_eval(path, records)
     elif columns == {"question_id", "answer"}:
         records = [(place, _official_vqa(cells)) for place, cells in records]
     elif {"index", "prediction"} <= columns:
@@ -57,7 +58,17 @@ def _vlmevalkit(records: Sequence[Record], columns: set[str]) -> list[Record]:
     return converted
 
 
-def _lmms_eval(place: str, cells: Mapping[str, object]) -> dict[str, object]:
+def _lmms_eval(path: Path, records: Sequence[Record]) -> list[Record]:
+    samples = [(place, _lmms_sample(f"{path}, {place}", cells)) for place, cells in records]
+    # In some tasks several questions share an id.
+    if len({as_text(sample.get("id")) for _, sample in samples}) < len(samples):
+        for _, sample in samples:
+            sample.pop("id", None)
+        distinct(rows_of(path, samples), "doc_id")
+    return samples
+
+
+def _lmms_sample(place: str, cells: Mapping[str, object]) -> dict[str, object]:
     """Recent logs drop the document, but a task's own records often repeat its id and labels."""
     doc = cells.get("doc")
     doc = doc if isinstance(doc, dict) else {}

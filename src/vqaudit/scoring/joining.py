@@ -121,8 +121,9 @@ def _by_id(keys: Sequence[str], items: Sequence[Item], data: DataSet) -> Reading
     if all(found):
         return Reading(BY_ID, found)
     # A file may cover more than the data set, but row numbers would hit some ids by chance.
-    excerpt = ":sample" in data.source or known.keys() <= set(keys)
-    return Reading(BY_ID, found) if excerpt and any(found) and not _counts_up(keys) else None
+    covered = len(known.keys() & set(keys)) / len(known)
+    is_excerpt = covered > 0.5 if ":sample" in data.source else covered == 1
+    return Reading(BY_ID, found) if is_excerpt and not _counts_up(keys) else None
 
 
 def _counts_up(keys: Sequence[str]) -> bool:

@@ -135,14 +135,17 @@ def _read_table(path: Path, data: DataSet | None) -> Run:
     if missing := [item.id for item in data.items if item.id not in answered]:
         notes.append(f"has no answer for id {some_of(missing)}; these count as missing.")
     stops, cut_off = find_stops(list(answered.values()))
+    ratings = _ratings(answered)
     responses = {
-        id_: Response(row.text("prediction"), truncated, rating=_rating(row))
+        id_: Response(row.text("prediction"), truncated, rating=ratings.get(id_))
         for (id_, row), truncated in zip(answered.items(), cut_off, strict=True)
     }
     return Run(path, data, "unknown", responses, stops, tuple(notes))
 
 
-def _rating(row: Row) -> float | None:
-    """The 1 to 5 rating that the reference study's judge left in a row."""
-    written = as_text(row.cells.get("judge_score"))
-    return float(written) if re.fullmatch(r"[1-5](\.0)?", written) else None
+def _ratings(rows: Mapping[str, Row]) -> dict[str, float]:
+    """The reference study's judge's ratings. A column on any other scale than 1 to 5 is not it."""
+    written = {id_: as_text(row.cells.get("judge_score")) for id_, row in rows.items()}
+    if not all(re.fullmatch(r"(?:[1-5](?:\.0)?)?", text) for text in written.values()):
+        return {}
+    return {id_: float(text) for id_, text in written.items() if text}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from vqaudit.scoring.tokens import ARTICLES, NUMBER_WORDS
 
@@ -37,13 +38,18 @@ RESTORED = {
 
 def vqa_tokens(text: str) -> list[str]:
     """Normalise an answer as the VQA challenge does."""
+    return list(_normalised(text))
+
+
+@lru_cache(maxsize=100_000)
+def _normalised(text: str) -> tuple[str, ...]:
     original = text = " ".join(text.split())
     has_thousands = re.search(r"\d,\d", original)
     for sign in PUNCTUATION:
         stands_apart = f"{sign} " in original or f" {sign}" in original
         text = text.replace(sign, "" if stands_apart or has_thousands else " ")
     words = [DIGITS.get(word, word) for word in re.sub(r"\.(?!\d)", "", text).lower().split()]
-    return [RESTORED.get(word, word) for word in words if word not in ARTICLES]
+    return tuple(RESTORED.get(word, word) for word in words if word not in ARTICLES)
 
 
 def vqa_accuracy(answer: str, references: Sequence[str]) -> float:
