@@ -5,7 +5,9 @@ export HF_HUB_DISABLE_TELEMETRY := 1
 ACTIVATED := PATH="$(CURDIR)/.venv/bin:$$PATH"
 PIP := .venv/bin/python -m pip install --quiet --no-deps
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
-MODEL_STAGES := check infer judge bertscore score
+MODEL_STAGES := check overlap extraction infer infer-control infer-prompt \
+  judge judge-check judge-imported bertscore bertscore-imported \
+  score score-imported score-control score-baseline score-prompt
 
 .PHONY: all report setup lint test test-slow test-all lock
 .NOTPARALLEL:
@@ -18,7 +20,7 @@ all: setup
 report: .venv/report.installed .venv/bin/quarto
 	@$(ACTIVATED) dvc status --quiet $(MODEL_STAGES) || { $(ACTIVATED) dvc status $(MODEL_STAGES); \
 	  echo "These stages are stale, and need the models or the data: run make." >&2; exit 1; }
-	$(ACTIVATED) dvc repro --single-item statistics
+	$(ACTIVATED) dvc repro --single-item statistics analysis simulation
 	$(ACTIVATED) vqaudit verify
 	$(ACTIVATED) quarto render
 

@@ -180,7 +180,7 @@ stages:
   score-baseline:
     matrix:
       model: [commonest, commonest-by-wording]
-      data: ${controls.data}
+      data: ${controls.lookups}
       condition: [lookup]
     cmd: *score
     params:

@@ -40,6 +40,7 @@ controls:
     no-image: {prompt: direct, image: none}
     swapped: {prompt: direct, image: swapped}
     swapped-alike: {prompt: direct, image: swapped, within: [modality, organ]}
+  lookups: [slake, vqa-rad]
 
 # BLIP takes no instruction, so a prompt cannot change its reply.
 prompts:

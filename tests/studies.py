@@ -48,10 +48,19 @@ def write_tiny_params(tiny, models):
         "models": {name: {"source": tiny(name), "precision": "float32"} for name in models},
         "data": {"few": {"source": "embedded,n=5"}},
         "conditions": {"direct": {"prompt": "direct", "max_new_tokens": 4}},
+        "controls": {"data": {}, "conditions": {}, "lookups": []},
+        "prompts": {"models": [], "data": {}, "conditions": {}},
+        "imported": {"models": {}, "runs": {}},
         "protocol": "standard",
-        "judge": {"model": {"source": tiny("rater"), "precision": "float32"}},
+        "judge": {
+            "model": {"source": tiny("rater"), "precision": "float32"},
+            "reading": "logits",
+            "compared_with": None,
+        },
         "bertscore": {"source": tiny("bert"), "layer": 1},
         "statistics": {"draws": 1000},
+        "simulation": {"replicates": 20, "clusters": [10], "rates": [0.5]},
+        "extractor_checks": {},
         "rerun": {"models": models[:1], "data": ["few"]},
     }
     Path("params.yaml").write_text(yaml.safe_dump(params, sort_keys=False))

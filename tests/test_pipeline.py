@@ -1,20 +1,25 @@
 """What DVC takes to be stale, and what the pinned study holds."""
 
 import json
+import re
+from itertools import product
 from pathlib import Path
 
 import pytest
+import yaml
 from studies import ROOT, SOURCES, copy_from_repository, edit_yaml, start_dvc, tool
 
 from vqaudit.data.catalogue import load_catalogued
+from vqaudit.layout import judged_runs, run_names
 from vqaudit.params import load_params
 
 PARAMS = load_params(ROOT / "params.yaml")
+FROM_RESULTS_ALONE = ("statistics", "analysis", "simulation")
 
 
 @pytest.fixture
 def clone(workdir):
-    copy_from_repository(workdir, [*SOURCES, "dvc.lock", "results"])
+    copy_from_repository(workdir, [*SOURCES, "dvc.lock", "results", "labels"])
     start_dvc()
 
 
@@ -29,7 +34,18 @@ def test_a_refactoring_and_a_new_model_invalidate_no_other_run(clone):
     new = {"new": {"source": "some/model", "precision": "float32"}}
     edit_yaml("params.yaml", lambda params: params.update(models=new | params["models"]))
     steps = ("infer", "judge", "bertscore", "score")
-    assert stale() == {"statistics", *(f"{s}@new-{d}-direct" for s in steps for d in PARAMS.data)}
+    controls = product(("infer", "score"), PARAMS.controls.data, PARAMS.controls.conditions)
+    assert stale() == {
+        *FROM_RESULTS_ALONE,
+        *(f"{step}@new-{data}-direct" for step in steps for data in PARAMS.data),
+        *(f"{step}-control@new-{data}-{condition}" for step, data, condition in controls),
+    }
+
+
+def test_make_report_knows_every_stage():
+    listed = re.search(r"MODEL_STAGES :=(.*?)\n\n", (ROOT / "Makefile").read_text(), re.DOTALL)[1]
+    stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
+    assert {*listed.replace("\\", "").split(), *FROM_RESULTS_ALONE} == stages.keys()
 
 
 def test_a_pin_a_setting_and_a_version_invalidate_their_own_stages(clone):
@@ -49,8 +65,9 @@ def test_a_pin_a_setting_and_a_version_invalidate_their_own_stages(clone):
 
 def test_the_pinned_study_is_whole_and_small():
     runs = json.loads((ROOT / "results/statistics.json").read_text())["runs"]
-    assert len(runs) == len(PARAMS.models) * len(PARAMS.data)
-    assert all(run["missing"] == 0 and "judge_accuracy" in run["metrics"] for run in runs)
+    judged = [run for run in runs if "judge_accuracy" in run["metrics"]]
+    assert (len(runs), len(judged)) == (len(run_names(PARAMS)), len(judged_runs(PARAMS)))
+    assert all(run["missing"] == 0 for run in runs)
     assert sum(path.stat().st_size for path in (ROOT / "results").rglob("*")) < 30e6
 
 

@@ -16,7 +16,7 @@ from vqaudit.errors import UnavailableError
 from vqaudit.layout import STATISTICS, RunName, run_names
 from vqaudit.params import load_params
 from vqaudit.scoring import judge, scores
-from vqaudit.study import pins, rerun, stages, verification
+from vqaudit.study import judging, pins, rerun, runs, stages, verification
 
 RUN = RunName("idefics3", "few", "direct")
 
@@ -30,12 +30,16 @@ def built(tiny, tmp_path_factory):
         params = load_params()
         pins.pin(params)
         stages.check_stage(params, "few")
+        stages.overlap_stage(params, "few")
+        judging.judge_check_stage(params)
         for name in run_names(params):
             stages.infer_stage(params, name)
-            stages.judge_stage(params, name)
+            judging.judge_stage(params, name)
             stages.bertscore_stage(params, name)
             stages.score_stage(params, name)
         stages.statistics_stage(params)
+        stages.analysis_stage(params)
+        stages.simulation_stage(params)
     return folder
 
 
@@ -76,8 +80,23 @@ def test_a_changed_statistic_is_named(vqaudit):
     STATISTICS.write_text(json.dumps(statistics))
     found = failures(vqaudit)["aggregates"]
     assert "blip/few/direct metrics accuracy high" in found
-    assert "blip - idefics3 on few/direct verdict: pinned better" in found
+    assert "blip/direct - idefics3/direct on few verdict: pinned better" in found
     assert "verdict: pinned better" in vqaudit("verify").out
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "level"),
+    [
+        ("analysis/ranks.json", '"rank": 1', '"rank": 7', "aggregates"),
+        ("simulation.json", '"rate": 0.5', '"rate": 0.6', "aggregates"),
+        ("overlap/few.json", '"items": 5', '"items": 6', "data"),
+        ("checks/probes.csv", "synonym,1", "synonym,0", "scores"),
+    ],
+)
+def test_a_change_in_a_side_study_is_named(vqaudit, file, old, new, level):
+    path = Path("results", file)
+    path.write_text(path.read_text().replace(old, new, 1))
+    assert "pinned" in failures(vqaudit)[level]
 
 
 def test_a_changed_setting_is_caught_and_a_changed_order_is_none(vqaudit):
@@ -119,7 +138,7 @@ def test_a_change_in_the_code_that_raised_no_version_is_caught(vqaudit, monkeypa
 
 def test_another_token_passes_only_within_the_margin(vqaudit, monkeypatch):
     params = load_params()
-    request = stages.requests_of(params, RUN, pins.load_pinned(params, "few"))[0]
+    request = runs.requests_of(params, RUN, pins.load_pinned(params, "few"))[0]
     model = open_model(params.models[RUN.model])
     (trace,) = model.trace([replace(request, forced=(40, 41, 42, 43))])
     change_first_answer(**dict(trace.reply()))

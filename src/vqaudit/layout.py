@@ -86,8 +86,8 @@ def side_runs(params: Params) -> dict[RunName, Subset]:
 
 
 def baseline_runs(params: Params) -> list[RunName]:
-    """The lookups of training answers, on each data set that has controls."""
-    return [RunName(*names, LOOKUP) for names in product(BASELINES, params.controls.data)]
+    """The lookups of training answers."""
+    return [RunName(*names, LOOKUP) for names in product(BASELINES, params.controls.lookups)]
 
 
 def judged_runs(params: Params) -> list[RunName]:

@@ -106,6 +106,12 @@ class SideStudy(Settings):
     conditions: dict[Name, ConditionSettings] = {}
 
 
+class ControlStudy(SideStudy):
+    """Conditions without the right image, and the data sets on which the lookups are run."""
+
+    lookups: tuple[Name, ...] = ()
+
+
 class PromptStudy(SideStudy):
     """Other prompts, for the models that follow instructions."""
 
@@ -220,7 +226,7 @@ class Params(Settings):
     models: dict[Name, ModelSettings] = Field(min_length=1)
     data: dict[Name, DataSettings] = Field(min_length=1)
     conditions: dict[Name, ConditionSettings] = Field(min_length=1)
-    controls: SideStudy = SideStudy()
+    controls: ControlStudy = ControlStudy()
     prompts: PromptStudy = PromptStudy()
     imported: Imports = Imports()
     protocol: str
@@ -265,6 +271,7 @@ class Params(Settings):
             ("rerun.models", self.rerun.models, self.models),
             ("rerun.data", self.rerun.data, self.data),
             ("controls.data", self.controls.data, self.data),
+            ("controls.lookups", self.controls.lookups, self.data),
             ("prompts.models", self.prompts.models, self.models),
             ("prompts.data", self.prompts.data, self.data),
             ("imported.runs", [run.model for run in runs], self.imported.models),
@@ -288,7 +295,7 @@ class Params(Settings):
         for pairs, runs in [
             ("imported", self.imported.runs),
             ("controls", self.controls.data and self.controls.conditions),
-            ("baselines", self.controls.data),
+            ("baselines", self.controls.lookups),
             ("prompts", self.prompts.models and self.prompts.data and self.prompts.conditions),
         ]:
             if runs and pairs not in tested:

@@ -62,7 +62,7 @@ def pairs_of(params: Params, kind: Pairs) -> list[Pair]:
         "baselines": [
             (run, RunName(BY_WORDING, run.data, LOOKUP))
             for run in judged
-            if run.data in params.controls.data
+            if run.data in params.controls.lookups
         ],
         "prompts": [
             (run, run._replace(condition=params.first_condition))

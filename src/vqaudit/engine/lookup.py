@@ -50,7 +50,7 @@ def training_split(data: DataSet, *, download: bool = True) -> DataSet:
     if not sources:
         raise InputError(
             f"{data.source}: has no training split to look answers up in. Name one with --train, "
-            "or leave it out of `controls.data`."
+            "or leave it out of `controls.lookups`."
         )
     return load_catalogued(sources[0], download=download)
 

@@ -7,7 +7,7 @@ from vqaudit.layout import RunName
 from vqaudit.params import BY_WORDING, LOOKUP, ConditionSettings
 from vqaudit.report.canvas import Point, forest
 from vqaudit.report.markdown import print_table
-from vqaudit.report.results import Entry, Results, read_result, run_name
+from vqaudit.report.results import Results, read_result, run_name
 from vqaudit.report.text import (
     WORDING_MARK,
     difference,
@@ -114,10 +114,10 @@ def overlap(caption: str) -> None:
         [
             escape(results.title(name)),
             escape(split["source"].partition(":")[2]),
-            _found(split["images"]["seen"], audit["images"], split),
-            _found(split["images"]["near"], None, split),
-            _found(split["items"]["wording"], audit["items"]),
-            _found(split["items"]["image_wording"], None, split),
+            f"{split['images']['seen']:,} of {audit['images']:,}",
+            f"{split['images']['similar']:,}",
+            f"{split['items']['wording']:,} of {audit['items']:,}",
+            f"{split['items']['image_wording']:,}",
         ]
         for name, audit in _audits(results).items()
         for split in audit["training"]
@@ -126,7 +126,7 @@ def overlap(caption: str) -> None:
         "Test set",
         "Split",
         "Test images found",
-        "Of them, near copies",
+        "Others, only similar",
         "Same wording",
         "Same wording and image",
     ]
@@ -153,7 +153,7 @@ def _design(results: Results) -> str:
 
 
 def _image(results: Results) -> str:
-    """What the right image adds over a swapped one, which keeps the form of the input."""
+    """What the right image adds over each control."""
     conditions = results.params.controls.conditions
     sentences = []
     for name, condition in conditions.items():
@@ -189,13 +189,13 @@ def _lookup(results: Results) -> str:
             f"{sum(test['verdict'] == 'worse' for test in here)} score significantly less and "
             f"{listed(ahead) or 'none'} significantly more."
         )
-    return " ".join(sentences) or NONE
+    return " ".join(sentences) or "This study looks up no training answers."
 
 
 def _overlap(results: Results) -> str:
     found = [
-        f"{_found(audit['all']['images']['seen'], audit['images'], audit['all'])} of "
-        f"{escape(results.title(name))}'s test images"
+        f"{audit['all']['images']['seen']:,} of {escape(results.title(name))}'s "
+        f"{audit['images']:,} test images"
         for name, audit in _audits(results).items()
     ]
     return (
@@ -208,13 +208,6 @@ def _overlap(results: Results) -> str:
 def _audits(results: Results) -> dict[str, Any]:
     audits = {name: read_result(layout.overlap_audit(name)) for name in results.params.data}
     return {name: audit for name, audit in audits.items() if audit["training"]}
-
-
-def _found(count: int | None, total: int | None, by_pixels: Entry | None = None) -> str:
-    if count is None:
-        return "an unknown number"
-    bound = "at least " if by_pixels and not by_pixels["complete"] else ""
-    return f"{bound}{count:,}" + (f" of {total:,}" if total else "")
 
 
 def _metric(results: Results) -> tuple[str, str]:

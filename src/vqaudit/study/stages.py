@@ -15,6 +15,7 @@ from vqaudit.data.check import describe
 from vqaudit.data.download import published_answers
 from vqaudit.engine.model import open_model
 from vqaudit.engine.runner import Labels, run
+from vqaudit.errors import UnavailableError
 from vqaudit.files import write_json
 from vqaudit.layout import RunName
 from vqaudit.params import Params
@@ -91,7 +92,13 @@ def simulation_stage(params: Params) -> None:
 def overlap_of(data: DataSet, *, download: bool = True) -> dict[str, Any]:
     """The audit of a catalogued data set against all its training splits."""
     sources = training_sources(data.source)
-    return audit(data, [load_catalogued(source, download=download) for source in sources])
+    found = audit(data, [load_catalogued(source, download=download) for source in sources])
+    if sources and not found["all"]["complete"]:
+        raise UnavailableError(
+            f"{data.source}: the overlap audit lacks some images. Run `vqaudit fetch` on "
+            f"{' and '.join(sources)}."
+        )
+    return found
 
 
 def extraction_of(params: Params, sample: str, *, download: bool = True) -> pd.DataFrame:

@@ -56,8 +56,6 @@ def verify(params: Params, *, rerun: bool) -> list[Check]:
 
     def overlap(name: str) -> Iterator[str]:
         pinned, found = _read(layout.overlap_audit(name)), overlap_of(on_disk(name), download=False)
-        if found["all"] and found["all"]["not_checked"] != pinned["all"]["not_checked"]:
-            raise UnavailableError(f"{name}: the audit saw other images than are on disk.")
         return differences({key: pinned.get(key) for key in found}, found)
 
     def judge(path: Path) -> Iterator[str]:

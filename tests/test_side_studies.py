@@ -1,0 +1,136 @@
+"""A study with controls, prompts and an imported run, on scripted replies worked out by hand."""
+
+import json
+from pathlib import Path
+
+import pytest
+from fakes import EchoModel
+from studies import edit_yaml, write_tiny_params
+
+from vqaudit import layout
+from vqaudit.data.catalogue import load_catalogued
+from vqaudit.errors import InputError
+from vqaudit.layout import RunName
+from vqaudit.params import load_params
+from vqaudit.report import controls, marking, tables
+from vqaudit.report.results import Results
+from vqaudit.report.variables import variables
+from vqaudit.study import judging, pins, stages
+
+DATA = load_catalogued("embedded")
+SAMPLE = DATA.of_images(4, 0)
+SECRET = "zebrafish"
+
+
+class Scripted(EchoModel):
+    """Right with its own image; asked to reason, it is cut off on the sample's first image."""
+
+    def reply(self, batch):
+        items = {item.id: item for item in DATA.items}
+        replies = []
+        for request, reply in zip(batch, super().reply(batch), strict=True):
+            item = items[request.id]
+            cut_off = bool(request.marker) and item.cluster == SAMPLE.items[0].cluster
+            right = request.media == item.question.media and not cut_off
+            text, stop = item.references[0] if right else "", "length" if cut_off else "end"
+            replies.append(reply.model_copy(update={"text": text, "stop": stop}))
+        return replies
+
+
+def add_side_studies(params):
+    subset = {"few": {"images": 4}}
+    params["data"]["few"]["source"] = "embedded"
+    params["controls"] |= {
+        "data": subset,
+        "conditions": {"blind": {"prompt": "direct", "image": "none"}},
+    }
+    params["conditions"]["direct"] = {"prompt": "direct"}
+    params["prompts"] = {
+        "models": ["blip"],
+        "data": subset,
+        "conditions": {"reason": {"prompt": "reason"}},
+    }
+    params["imported"] = {
+        "models": {"other": {"label": "Other", "credit": "a test", "trained_on": ["few"]}},
+        "runs": {"theirs": {"model": "other", "data": "few", "file": "theirs.jsonl"}},
+    }
+    params["statistics"]["families"] = {
+        pairs: {"metric": "accuracy", "pairs": pairs}
+        for pairs in ("models", "controls", "prompts", "imported")
+    }
+
+
+@pytest.fixture(scope="module")
+def built(tiny, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setenv("VQAUDIT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setattr(stages, "open_model", lambda _: Scripted())
+        patch.setattr(judging, "open_model", lambda _: EchoModel())
+        write_tiny_params(tiny, ["blip"])
+        edit_yaml("params.yaml", add_side_studies)
+        rows = [{"id": i.id, "question": i.question.text, "prediction": SECRET} for i in DATA.items]
+        Path("theirs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        params = load_params()
+        pins.pin(params)
+        stages.check_stage(params, "few")
+        stages.overlap_stage(params, "few")
+        for name in [*layout.main_runs(params), *layout.side_runs(params)]:
+            stages.infer_stage(params, name)
+        patch.setattr(
+            EchoModel,
+            "reply",
+            lambda self, batch, echo=EchoModel.reply: [
+                reply.model_copy(update={"text": "?"}) for reply in echo(self, batch)
+            ],
+        )
+        judging.judge_check_stage(params)
+        for name in layout.judged_runs(params):
+            judging.judge_stage(params, name)
+            stages.bertscore_stage(params, name)
+        for name in layout.run_names(params):
+            stages.score_stage(params, name)
+        for stage in (stages.statistics_stage, stages.analysis_stage, stages.simulation_stage):
+            stage(params)
+    return folder
+
+
+@pytest.fixture
+def results(built, monkeypatch):
+    monkeypatch.chdir(built)
+    return Results.load()
+
+
+def test_a_control_is_set_against_the_same_images_and_not_the_whole_run(results):
+    (test,) = results.tests("controls")
+    assert len(SAMPLE.items) < len(DATA.items)
+    assert (test["n"], test["clusters"], test["left_out"]) == (len(SAMPLE.items), 4, 0)
+    assert (test["condition"], test["condition_b"], test["difference"]) == ("direct", "blind", 1)
+
+
+def test_a_loss_from_truncation_is_told_apart_from_the_prompt(results):
+    share = sum(i.cluster == SAMPLE.items[0].cluster for i in SAMPLE.items) / len(SAMPLE.items)
+    (test,), (entry,) = results.tests("prompts"), results.analysis("prompts")
+    assert test["difference"] == entry["from_cut_off"] == pytest.approx(-share)
+    assert entry["from_finished"] == entry["finished"]["difference"] == 0
+
+
+def test_an_imported_run_pins_no_text_and_is_marked_wherever_it_is_named(results, capsys):
+    assert not any(SECRET in path.read_text() for path in layout.RESULTS.rglob("*.*"))
+    tables.leaderboard("")
+    tables.all_metrics()
+    tables.tests("imported", "")
+    marking.protocol_table("accuracy", "")
+    marking.prompt_table("")
+    controls.image_table("")
+    shown = capsys.readouterr().out
+    assert shown.count("Other◊†") == 4
+    assert shown.count("Other people's run") == 4
+    assert "from Other◊" in variables(results)["findings"]["imported"]
+
+
+def test_an_imported_file_that_has_changed_is_refused(results, monkeypatch):
+    monkeypatch.setattr(pins, "file_sha256", lambda _: "another")
+    with pytest.raises(InputError, match="theirs is pinned as"):
+        stages.score_stage(results.params, RunName("other", "few", "imported"))
