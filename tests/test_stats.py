@@ -203,9 +203,9 @@ def test_rough_marks():
         assert not is_rough(sample([4] * 30))
         assert is_rough(sample([4] * 29))
         assert is_rough(sample([4] * 99 + [200]))
-        assert not is_rough(sample([4] * 100, rare=10))
-        assert is_rough(sample([4] * 100, rare=9))
-    assert mean_is_rough(sample([4] * 100, rare=91))
+        assert not is_rough(sample([4] * 100, rare=15))
+        assert is_rough(sample([4] * 100, rare=14))
+    assert mean_is_rough(sample([4] * 100, rare=86))
 
 
 def test_samples_get_together_what_they_get_alone():

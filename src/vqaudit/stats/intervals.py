@@ -21,7 +21,7 @@ Interval = tuple[float, float]
 
 # An interval is rough with fewer clusters' worth than these: of items, and of the rarer outcome.
 ENOUGH_CLUSTERS = 30
-ENOUGH_WITH_OUTCOME = 10
+ENOUGH_WITH_OUTCOME = 15
 # Beyond this the bootstrap takes seconds, and only adds its own noise to the formula.
 MOST_RESAMPLED = 5_000
 
