@@ -209,3 +209,23 @@ def test_option_letters(reply, answer):
 def test_a_reply_stuck_in_a_loop_is_read_to_its_end(piece):
     reply = "The bone is " + piece * 20_000 + "</think>\nAnswer: ulna"
     assert extract(reply, Question("Which bone is broken?")) == "ulna"
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        (
+            "How much pain will it cause?",
+            "The scan is expected to bring little discomfort.",
+            "little discomfort",
+        ),
+        ("What disease is seen?", "The film shows erosions, which are suggestive of gout.", "gout"),
+        ("Where is the pin?", "A pin in the left heel is visible in the picture.", "left heel"),
+        ("What lies behind the knee?", "The scan shows a cyst situated behind the knee.", "cyst"),
+        ("Where is the pin?", "The pin is located on the outer edge of the an", "outer edge"),
+        ("What is the sequence?", "The sequence in this scan is a small, hazy,", ""),
+        ("Which plane is it?", "The scan was taken in the plane of a knee, which is a", ""),
+    ],
+)
+def test_a_phrase_is_told_from_its_setting_and_from_a_stump(question, reply, answer):
+    assert extract(reply, Question(question)) == answer

@@ -47,6 +47,12 @@ IDENTIFIES = pattern(
 MODIFIERS = word_set("large small dark bright white black gray round thin thick long irregular and")
 # Adjectives that wait for their noun, then perhaps the first letters of a word.
 UNFINISHED = pattern(rf"(?:(?:{any_of(MODIFIERS)}|\w+ly\b),? ?)*(?-i:[a-z]{{0,2}})")
+# "A large, fatty," still waits for its noun, whatever the second adjective.
+LISTED_ADJECTIVES = pattern(rf"{any_of(MODIFIERS)}(?:, [\w-]+)+")
+# The first letters of a word, where a reply was cut off in it.
+STUMP = re.compile(r" of the [a-z]{1,2}$")
+AMOUNT = pattern(r"\b(?:low|high|little|minimal|moderate)\b")
+DIAGNOSIS = pattern(r"(?:which (?:is|are) )?(?:indicative of|suggestive of|consistent with) ")
 
 # The words after which each kind of answer is given.
 PURPOSE = pattern(
@@ -92,7 +98,7 @@ def answer_phrase(sentence: str, asked: Asked, *, cut_off: bool) -> str | None:
     if amount := re.search(r"\bhow much (\w+)", asked.text):
         if nothing := re.search(rf"\b(?:no|little|minimal) (?:\w+ )?{amount[1]}", sentence):
             return nothing[0]
-        if THE_PICTURE.fullmatch(subject) and amount[1] not in clause:
+        if THE_PICTURE.fullmatch(subject) and amount[1] not in clause and not AMOUNT.search(clause):
             return None
     if cut_off and not subject and not VERB.match(predicate):
         return None
@@ -104,8 +110,13 @@ def answer_phrase(sentence: str, asked: Asked, *, cut_off: bool) -> str | None:
             return purpose
     if _answers_first(subject, predicate, asked):
         return "" if contradicts(predicate, asked) else trimmed(subject, asked)
+    # A sign, then what it is a sign of: the second is the disease.
+    if "disease" in asked.topics and comments and (sign := DIAGNOSIS.match(comments[0])):
+        return trimmed(comments[0][sign.end() :], asked) or trimmed(predicate, asked)
     phrase = _first_phrase(predicate, comments, asked)
-    return "" if phrase and cut_off and _unfinished(phrase, sentence, asked) else phrase
+    if not (phrase and cut_off):
+        return phrase
+    return "" if _unfinished(phrase, sentence, asked) else STUMP.sub("", phrase)
 
 
 def _first_phrase(text: str, comments: list[str], asked: Asked) -> str | None:
@@ -121,7 +132,12 @@ def _first_phrase(text: str, comments: list[str], asked: Asked) -> str | None:
         return narrow
     # "In the lungs, specifically in the right lung" is one place, unless it was cut off.
     whole = parts[1].endswith(narrow) and " " in narrow and len(narrow.split()[-1]) > 3
-    if "located" in text and whole and asked.news(narrow) - stems_of(wide):
+    if (
+        "located" in text
+        and whole
+        and parts[1] == comments[0]
+        and asked.news(narrow) - stems_of(wide)
+    ):
         return f"{wide}, {parts[1]}"
     return wide
 
@@ -134,6 +150,12 @@ def _after(cue: re.Pattern[str], text: str, asked: Asked) -> str | None:
 
 
 def _unfinished(phrase: str, sentence: str, asked: Asked) -> bool:
+    if (
+        LISTED_ADJECTIVES.fullmatch(phrase)
+        and f"a {phrase}" in sentence
+        and "quality" not in asked.topics
+    ):
+        return True
     at_end = sentence.removesuffix(" and").rstrip(EDGE).endswith(phrase)
     return at_end and "quality" not in asked.topics and UNFINISHED.fullmatch(phrase) is not None
 
@@ -192,7 +214,7 @@ def _answers_first(subject: str, predicate: str, asked: Asked) -> bool:
     claim = SETTING.sub("", COMPARISON.split(predicate)[0])
     restated = stems_of(claim) & asked.stems - MEDIA
     if stems_of(subject) & asked.stems - EMPTY_NOUNS:
-        return bool(restated) and not asked.news(claim)
+        return bool(restated or IS_SEEN.match(claim)) and not asked.news(claim)
     news = [stem for stem in asked.news(claim) if not stem.isdigit()]
     if IS_SEEN.match(claim) and not (news and "place" in asked.topics):
         return True

@@ -21,6 +21,7 @@ TOPICS = {
         "ability": r"\b(?:can|able|possible|enough|sufficient)\b",
         "anatomy": r"\b(?:organs?|body|where)\b",
         "count": r"\bhow many\b|\bnumber of\b",
+        "disease": r"\b(?:diseases?|diagnosis|condition)\b",
         "existence": r"\b(?:there|any|show|contain|have|evidence)\b",
         "finding": r"patholog|disease|condition|diagnos|abnormal|wrong",
         "imaging": (

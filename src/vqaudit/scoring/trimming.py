@@ -23,12 +23,16 @@ NAMES_MEDIUM = pattern(MEDIUM)
 DEPICTS = rf"(?:{MEDIUM}|close-up|section)\)? (?:of|showing) "
 DEPICTION = pattern(DEPICTS)
 LEADING_DEPICTION = pattern(rf"(?:[\w()'-]+ ){{0,7}}?{DEPICTS}")
+NO_TECHNIQUE = pattern(r"\b(?:the plane|a close-up) of an? ")
+NAMES_TECHNIQUE = pattern(rf"{any_of(MODALITIES)}|\b(?:axial|transverse|coronal|sagittal)\b")
 QUOTED = pattern(r'(?:^|\b(?:as|the|a|words?|called|is|says?) )"([^"]{1,80})"')
 OWNER = pattern(r"^(?:patient|person)'s ")
 # "Abdominal CT scan", "coronal plane MRI" and "left-sided effusion" answer by their first part.
 BEFORE_MODALITY = pattern(rf"([\w-]+(?: plane)?) (?:computed|magnetic|{any_of(MODALITIES)})")
 SIDED = pattern(r"(?:\w+-sided|bilateral)\b")
-ADJUNCT = pattern(r" (?:in|on|at|within|around|near|from|for|under|above|below|behind) ")
+ADJUNCT = pattern(
+    r" (?:in|on|at|within|around|near|from|for|under|above|below|behind|located|situated) "
+)
 JOINS = pattern(r"(?:\bof|\band|\bor|\bto|,) (?:an? |the )?$")
 PART_OF = pattern(r"\b(?:middle|center|part|portion|top|bottom) of the $")
 VAGUE_PLACE = stems_of("middle center")
@@ -90,6 +94,8 @@ def _past_the_picture(text: str, asked: Asked) -> str:
 
 def _technique(text: str, phrase: str, asked: Asked) -> str:
     head = phrase.partition(" of ")[0]
+    if NO_TECHNIQUE.search(text) and not NAMES_TECHNIQUE.search(phrase):
+        return ""
     if NAMES_MEDIUM.search(head):
         return head
     # "A photo of the neck" names no more of a technique than "photo".
