@@ -201,7 +201,9 @@ def test_vlmevalkit_sheets(vqaudit, suffix):
         workbook(path, notes=[["by hand"]], answers=[["Title"], [], *SHEET, []])
     else:
         with path.open("w", newline="") as file:
-            csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",").writerows(SHEET)
+            csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",").writerows(
+                [[name.swapcase() for name in SHEET[0]], *SHEET[1:]] if suffix == ".csv" else SHEET
+            )
     outcome = vqaudit("score", path, "--json")
     accuracy = outcome.json["metrics"]["accuracy"]
     assert (outcome.json["missing"], accuracy["bounds"]) == (1, [0.5, 0.75])

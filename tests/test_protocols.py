@@ -169,6 +169,15 @@ def test_every_figure_of_the_reference_study(real_data):
     assert checked == 111
 
 
+def test_the_reference_studys_extraction_is_reproduced(real_data):
+    files = list((real_data / "predictions/reference-study").glob("*__*.jsonl"))
+    assert len(files) == 8
+    protocol = PROTOCOLS["reference-study"]
+    for row in (json.loads(line) for file in files for line in file.read_text().splitlines()):
+        ours = protocol.extract(row["raw_output"], Question(row["question"]))
+        assert protocol.tokens(ours) == protocol.tokens(row["prediction"])
+
+
 def test_missing_verdicts_are_bounded_and_no_other_protocol_uses_them(vqaudit, real_data):
     (path,) = (real_data / "predictions/reference-study").glob("*_judged.jsonl")
     result = vqaudit("score", path, "--protocol", "reference-study", "--json").json

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vqaudit.data.rows import SYNONYMS, plain_name
+from vqaudit.data.wording import wording
 from vqaudit.errors import InputError, some_of
 from vqaudit.records import Item
-from vqaudit.scoring.codes import wording
 from vqaudit.scoring.runs import Run
 from vqaudit.scoring.scores import Scores
 from vqaudit.scoring.tokens import standard_tokens

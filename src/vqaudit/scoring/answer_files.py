@@ -1,11 +1,12 @@
 """Other tools' files of answers, as rows with our column names."""
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
-from string import ascii_uppercase
+from string import ascii_lowercase
 
 from vqaudit.data.formats import Record
-from vqaudit.data.rows import Row, as_text, records_in, require_column, rows_of
+from vqaudit.data.rows import Row, as_text, plain_name, records_in, require_column, rows_of
 from vqaudit.data.table import distinct
 from vqaudit.errors import InputError
 
@@ -25,7 +26,7 @@ def read_answer_rows(path: Path) -> list[Row]:
         records = _lmms_eval(path, records)
     elif columns == {"question_id", "answer"}:
         records = [(place, _official_vqa(cells)) for place, cells in records]
-    elif {"index", "prediction"} <= columns:
+    elif {"index", "prediction"} <= set(map(plain_name, columns)):
         records = _vlmevalkit(records, columns)
     rows = rows_of(path, records)
     require_column(path, rows, "prediction")
@@ -39,14 +40,14 @@ def _official_vqa(cells: Mapping[str, object]) -> dict[str, object]:
 
 def _vlmevalkit(records: Sequence[Record], columns: set[str]) -> list[Record]:
     """Options stand in the columns A, B and so on."""
-    letters = [letter for letter in ascii_uppercase if letter in columns]
-    if letters[:2] != ["A", "B"]:
-        letters = []
+    named = {plain_name(column): column for column in columns}
+    letters = [named[letter] for letter in takewhile(named.__contains__, ascii_lowercase)]
+    letters, reply = letters if len(letters) > 1 else [], named["prediction"]
     converted = []
     for place, cells in records:
         row = {name: value for name, value in cells.items() if name not in letters}
-        if FAILED_REQUEST in as_text(row.get("prediction")):
-            row["prediction"] = None
+        if FAILED_REQUEST in as_text(row.get(reply)):
+            row[reply] = None
         options = [as_text(cells.get(letter)) for letter in letters]
         while options and not options[-1]:
             options.pop()
