@@ -229,3 +229,55 @@ def test_a_reply_stuck_in_a_loop_is_read_to_its_end(piece):
 )
 def test_a_phrase_is_told_from_its_setting_and_from_a_stump(question, reply, answer):
     assert extract(reply, Question(question)) == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        ("What is the pale spot on the heel?", "The pale spot on the heel in", ""),
+        ("What is the pale spot on the heel?", "The picture of a swollen foot, which", ""),
+        ("What is the pale spot on the heel?", "The pale spot on the heel is desc", ""),
+        ("What lies by the metatarsal?", "It is located by the metat", ""),
+        ("What defect is seen?", "There is a defect in the shape of", ""),
+        ("What is the mass?", "The mass is a small, hazy, and blurred sp", ""),
+        ("Which plane is it?", "It was made in a plane that is pointing toward the", ""),
+        ("What is seen?", "The film shows a bunion and a t", "bunion"),
+        # These have no full stop either, but are whole.
+        ("Where is the leftmost pin?", "The leftmost pin is on the left", "left"),
+        ("Where is the pin?", "in the outer edge of the heel", "in the outer edge of the heel"),
+        ("Which plane is it?", "It is in a plane that is roughly axial", "roughly axial"),
+        ("What shape is the cyst?", "The cyst is a small, oval", "small, oval"),
+    ],
+)
+def test_a_reply_that_breaks_off(question, reply, answer):
+    assert extract(reply, Question(question)) == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        ("What is under the patella?", "The patella is under the skin.", ""),
+        ("What is under the patella?", "A cyst is under the patella.", "cyst"),
+        ("Which artery is blocked?", "The film shows a small, gray neck.", ""),
+        ("Which sequence is it?", "It is a close-up view of the knee.", ""),
+        ("How to treat this?", "It is important to address the root of the trouble.", ""),
+        ("How to treat this?", "You should seek help. It is treated with ice.", "ice"),
+        ("How big is the cyst?", "The cyst is tiny and tiny.", "tiny"),
+        ("What is the pathology?", "It is a pale joint, consistent with gout.", "gout"),
+        ("Which bone is broken?", "It is worth noting that the ulna is broken.", "ulna"),
+    ],
+)
+def test_words_beside_the_question_are_no_answer(question, reply, answer):
+    assert extract(reply, Question(question)) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("We see the thymus, which is part of that system.", "thymus"),
+        ("We see the larynx, which is not part of that system.", ""),
+        ("We see the neck, which contains the thymus and other organs.", "thymus"),
+    ],
+)
+def test_the_members_of_a_system(reply, answer):
+    assert extract(reply, Question("Which organs belong to the immune system?")) == answer

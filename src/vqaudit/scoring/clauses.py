@@ -33,6 +33,7 @@ OPENING = pattern(
     rf"(?:{any_of(FRONTED)}[^,]{{0,160}},"
     r"|(?:therefore|thus|hence|so|however|overall|additionally|but|and)\b,?"
     r"|(?:it|the [\w -]{1,30}?) (?:appears|seems|is likely|shows|suggests|indicates|reveals) that"
+    r"|it is (?:important to note|worth noting) that"
     r"|i (?:think|believe|would say)(?: that)?)\s+"
 )
 VERB = pattern(rf"{any_of(AUXILIARIES | PRESENTING_VERBS)}")
@@ -54,6 +55,7 @@ PARTICIPLE_CLAUSE = r"\w+(?:ing|ed) (?:a|an|the|that|in|on|to|by|as|from|at|it|w
 # A comma that is not in a list starts a comment, as do some words without one.
 COMMENT = pattern(
     rf", (?:and )?(?={any_of(COMMENT_STARTS)}|{PARTICIPLE_CLAUSE})"
+    r"|,? (?:and|or|among) other (?=structures|organs|things)"
     r"|, (?=an? (?!person|patient|.*(?:,| and )))|;| [-–—] "
     r"|, and (?=the (?:\w+ ){1,4}(?:is|are)\b)| and (?=(?:it|there|is|are|has|appears|shows)\b)"
     r"| (?<! in )(?<! of )(?<! to )"
@@ -107,8 +109,11 @@ def is_sentence(text: str, asked: Asked) -> bool:
         if words[0] in DETERMINERS or words[0] in PRONOUNS or stems_of(text) & asked.stems:
             return len(words) > 3 or words[0] in PRONOUNS or parts[1] not in FUNCTION_WORDS
         return len(words) > PHRASE_WORDS
-    if len(words) <= 2 * PHRASE_WORDS or words[0] not in FUNCTION_WORDS:
+    if len(words) <= PHRASE_WORDS + 1 or words[0] not in FUNCTION_WORDS:
         return False
     # Cut off before its verb, while restating the question or describing the picture.
+    if len(words) <= 2 * PHRASE_WORDS:
+        restates = asked.open and not asked.news(text) and not asked.choices
+        return restates or (words[0] in ("the", "this") and words[1] in PICTURES)
     open_ended = words[-1] in FUNCTION_WORDS or text.endswith(",") or ", which" in text
     return open_ended or words[1] in PICTURES or len(stems_of(text) & asked.stems) > 1

@@ -49,7 +49,8 @@ LINKS = word_set(
     acquired captured scanned imaged pictured visualized positioned placed due caused related
     characterized associated composed consistent indicative suggestive showing focusing focused
     likely probably most also quite only just mainly primarily clearly specifically particularly
-    namely such including indeed actually typically causing very represented representing need"""
+    namely such including indeed actually typically causing very represented representing need
+    made"""
 )
 PREPOSITIONS = word_set(
     "in on at of to as by with from via within for into through throughout during about"
@@ -60,6 +61,7 @@ WH_WORDS = word_set("what which where how why who when whose")
 FUNCTION_WORDS = (
     AUXILIARIES | PRESENTING_VERBS | LINKS | PREPOSITIONS | DETERMINERS | PRONOUNS | WH_WORDS
 ) | {"and", "or"}
+MODIFIERS = word_set("large small dark bright white black gray round thin thick long irregular and")
 PICTURES = word_set("image images picture pictures photo photograph scan scans film view study")
 MODALITIES = word_set("ct mri mr x-ray xray radiograph cxr ultrasound tomography resonance")
 MEDIUM = any_of(PICTURES | MODALITIES)

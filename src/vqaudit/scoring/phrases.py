@@ -25,6 +25,7 @@ from vqaudit.scoring.polarity import contradicts
 from vqaudit.scoring.questions import TOPICS, Asked
 from vqaudit.scoring.tokens import NUMBER_WORDS, TENS
 from vqaudit.scoring.trimming import EDGE, SETTING, runs, trimmed
+from vqaudit.scoring.truncation import finished_part, without_stump
 
 ASSENT = pattern(r"^(?:yes|no|sure|certainly), ")
 # A gloss between a subject and its verb, or before the last member of a list.
@@ -44,15 +45,16 @@ IS_SEEN = pattern(rf"\w+ (?:being |clearly |also )?{any_of(SEEN)}")
 IDENTIFIES = pattern(
     r"(?:is|are|shows|appears to be)(?: likely| also)? (?:an?|the|part|located|not)\b"
 )
-MODIFIERS = word_set("large small dark bright white black gray round thin thick long irregular and")
-# Adjectives that wait for their noun, then perhaps the first letters of a word.
-UNFINISHED = pattern(rf"(?:(?:{any_of(MODIFIERS)}|\w+ly\b),? ?)*(?-i:[a-z]{{0,2}})")
-# "A large, fatty," still waits for its noun, whatever the second adjective.
-LISTED_ADJECTIVES = pattern(rf"{any_of(MODIFIERS)}(?:, [\w-]+)+")
-# The first letters of a word, where a reply was cut off in it.
-STUMP = re.compile(r" of the [a-z]{1,2}$")
 AMOUNT = pattern(r"\b(?:low|high|little|minimal|moderate)\b")
+# "Is expected to bring little pain".
+BEFORE_AMOUNT = pattern(rf"^is \w+ to \w+ (?={AMOUNT.pattern})")
 DIAGNOSIS = pattern(r"(?:which (?:is|are) )?(?:indicative of|suggestive of|consistent with) ")
+DENIAL = pattern(r"which (?:is|are|does|do) not\b")
+REGION = pattern(r"\b(?:chest|thorax|abdomen|pelvis|head|neck|region|area|cavity)$")
+HOLDS = pattern(r"which (?:includes|contains) ")
+RELATION = pattern(
+    r"\b(?:\w+erior to|(?:lateral|medial|adjacent|next) to|above|below|under|beneath|behind) "
+)
 
 # The words after which each kind of answer is given.
 PURPOSE = pattern(
@@ -62,6 +64,11 @@ PURPOSE = pattern(
 ADVICE = pattern(
     r"\b(?:(?:important|essential|recommended|necessary) to|should|includes?|involves?"
     r"|(?:treated|prevented|managed) (?:by|with))\b"
+)
+# Advice that would fit any disease.
+GENERIC = pattern(
+    r"^(?:consider|identify|address|determine|follow|seek|various)"
+    r"|\bother (?:therap|treat|interven)|\b(?:healthcare|doctor|physician)\b"
 )
 REASON = pattern(r"\b(?:because(?: of)?|due to)\b")
 EXAMPLES = pattern(r"\b(?:such as|includ\w+|like|experience)\b")
@@ -90,14 +97,19 @@ def answer_phrase(sentence: str, asked: Asked, *, cut_off: bool) -> str | None:
     clause, *comments = COMMENT.split(sentence)
     if asked.named(sentence) and (chosen := _choice([clause, *comments], asked)) is not None:
         return chosen
+    if cut_off:
+        sentence = without_stump(sentence, asked)
+        clause, *comments = COMMENT.split(sentence)
     if "method" in asked.topics:
-        return _after(ADVICE, sentence, asked)
+        advice = _after(ADVICE, sentence, asked)
+        return None if advice and GENERIC.search(advice) else advice
     if "symptoms" in asked.topics and (EXAMPLES.search(sentence) or "related" in clause):
         return _after(EXAMPLES, GLOSS.sub("", sentence), asked)
     subject, predicate = subject_and_predicate(clause, asked) or ("", clause)
     if amount := re.search(r"\bhow much (\w+)", asked.text):
         if nothing := re.search(rf"\b(?:no|little|minimal) (?:\w+ )?{amount[1]}", sentence):
             return nothing[0]
+        predicate = BEFORE_AMOUNT.sub("is ", predicate)
         if THE_PICTURE.fullmatch(subject) and amount[1] not in clause and not AMOUNT.search(clause):
             return None
     if cut_off and not subject and not VERB.match(predicate):
@@ -108,15 +120,20 @@ def answer_phrase(sentence: str, asked: Asked, *, cut_off: bool) -> str | None:
         purpose = _after(PURPOSE, sentence, asked)
         if purpose or _only_identifies(subject, predicate):
             return purpose
+    if _turned_round(subject, predicate, asked):
+        return None
+    if "members" in asked.topics and comments:
+        if DENIAL.match(comments[0]):
+            return None
+        if REGION.search(clause) and (held := HOLDS.match(comments[0])):
+            return trimmed(comments[0][held.end() :], asked) or None
     if _answers_first(subject, predicate, asked):
         return "" if contradicts(predicate, asked) else trimmed(subject, asked)
     # A sign, then what it is a sign of: the second is the disease.
     if "disease" in asked.topics and comments and (sign := DIAGNOSIS.match(comments[0])):
         return trimmed(comments[0][sign.end() :], asked) or trimmed(predicate, asked)
     phrase = _first_phrase(predicate, comments, asked)
-    if not (phrase and cut_off):
-        return phrase
-    return "" if _unfinished(phrase, sentence, asked) else STUMP.sub("", phrase)
+    return finished_part(phrase, sentence, asked) if phrase and cut_off else phrase
 
 
 def _first_phrase(text: str, comments: list[str], asked: Asked) -> str | None:
@@ -147,17 +164,6 @@ def _after(cue: re.Pattern[str], text: str, asked: Asked) -> str | None:
         return None
     clause, *comments = COMMENT.split(text[found.end() :])
     return _first_phrase(clause, comments, asked)
-
-
-def _unfinished(phrase: str, sentence: str, asked: Asked) -> bool:
-    if (
-        LISTED_ADJECTIVES.fullmatch(phrase)
-        and f"a {phrase}" in sentence
-        and "quality" not in asked.topics
-    ):
-        return True
-    at_end = sentence.removesuffix(" and").rstrip(EDGE).endswith(phrase)
-    return at_end and "quality" not in asked.topics and UNFINISHED.fullmatch(phrase) is not None
 
 
 def _count(sentence: str, asked: Asked) -> str | None:
@@ -200,6 +206,16 @@ def _only_identifies(subject: str, predicate: str) -> bool:
     """Whether a reply says what a thing is, when it was asked what the thing does."""
     says_what = IDENTIFIES.match(predicate) is not None or predicate in AUXILIARIES
     return says_what and not TOPICS["purpose"].search(subject.lower())
+
+
+def _turned_round(subject: str, predicate: str, asked: Asked) -> bool:
+    """Whether "What is under the rib?" is met with what the rib is under."""
+    if not (relation := RELATION.search(asked.text)) or not asked.text.startswith(
+        ("what", "which")
+    ):
+        return False
+    landmark, named = stems_of(asked.text[relation.end() :]), stems_of(subject) - MEDIA
+    return bool(named) and named <= landmark and f" {relation[0]}" in predicate
 
 
 def _answers_first(subject: str, predicate: str, asked: Asked) -> bool:

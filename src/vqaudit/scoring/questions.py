@@ -21,7 +21,8 @@ TOPICS = {
         "ability": r"\b(?:can|able|possible|enough|sufficient)\b",
         "anatomy": r"\b(?:organs?|body|where)\b",
         "count": r"\bhow many\b|\bnumber of\b",
-        "disease": r"\b(?:diseases?|diagnosis|condition)\b",
+        "detail": r"\b(?:artifacts?|vessels?|arter(?:y|ies)|veins?|devices?|signs?)\b",
+        "disease": r"\b(?:diseases?|diagnosis|condition|pathology)\b",
         "existence": r"\b(?:there|any|show|contain|have|evidence)\b",
         "finding": r"patholog|disease|condition|diagnos|abnormal|wrong",
         "imaging": (
@@ -29,6 +30,7 @@ TOPICS = {
             r"|\bhow (?:was|is) th\w+ \w+ (?:taken|made)|\bwhat imaging"
             rf"|\b(?:type|kind|sort) of (?:\w+ )?(?:imag|{MEDIUM})"
         ),
+        "members": r"\borgans?\b.* (?:belongs? to|part of) .*\bsystem\b",
         "method": r"^how (?:to|can|do|should)\b",
         "place": r"\bwhere\b|\blocat|\b(?:which|what) (?:side|part|lobe|area|region)",
         "purpose": r"\b(?:function|effect|role|purpose) of\b|\bused for\b",

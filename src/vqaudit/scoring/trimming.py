@@ -7,6 +7,7 @@ from vqaudit.scoring.grammar import (
     MEDIA,
     MEDIUM,
     MODALITIES,
+    MODIFIERS,
     any_of,
     pattern,
     stems_of,
@@ -23,7 +24,9 @@ NAMES_MEDIUM = pattern(MEDIUM)
 DEPICTS = rf"(?:{MEDIUM}|close-up|section)\)? (?:of|showing) "
 DEPICTION = pattern(DEPICTS)
 LEADING_DEPICTION = pattern(rf"(?:[\w()'-]+ ){{0,7}}?{DEPICTS}")
-NO_TECHNIQUE = pattern(r"\b(?:the plane|a close-up) of an? ")
+NO_TECHNIQUE = pattern(
+    r"\b(?:the plane of an?|a close-up(?: \w+)? of|medical (?:context|setting))\b"
+)
 NAMES_TECHNIQUE = pattern(rf"{any_of(MODALITIES)}|\b(?:axial|transverse|coronal|sagittal)\b")
 QUOTED = pattern(r'(?:^|\b(?:as|the|a|words?|called|is|says?) )"([^"]{1,80})"')
 OWNER = pattern(r"^(?:patient|person)'s ")
@@ -41,6 +44,9 @@ BODY = stems_of(
     "abdomen abdominal chest brain head heart lung liver kidney stomach pelvis pelvic neck thoracic"
     " large"
 )
+# "Shows a gray brain" describes the picture, where "shows the brain" may answer.
+DESCRIBES = pattern(rf"shows an? (?:{any_of(MODIFIERS)},? )*(?:(?:person|patient)'s )?(\w+),?")
+REPEATED = pattern(r"\b(\w+),? (?:and |or )?\1-?$")
 
 
 def trimmed(text: str, asked: Asked) -> str:
@@ -48,13 +54,16 @@ def trimmed(text: str, asked: Asked) -> str:
     quoted = QUOTED.search(text) if '"' in text else None
     if quoted and asked.news(quoted[1]) and not asked.news(text[: quoted.start()]):
         return quoted[1].strip(EDGE)
+    scene = DESCRIBES.fullmatch(text) if "detail" in asked.topics else None
+    if scene and stems_of(scene[1]) <= BODY:
+        return ""
     text = OWNER.sub("", _past_the_picture(text, asked))
     if "place" in asked.topics:
         if (side := SIDED.match(text)) and not asked.news(text[side.end() :]):
             return side[0]
     elif " of " in text and asked.news(text) <= VAGUE_PLACE:
         return ""  # It says where, and was asked what.
-    return _to_last_news(text, asked)
+    return REPEATED.sub(r"\1", _to_last_news(text, asked))
 
 
 def runs(text: str) -> list[str]:
