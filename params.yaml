@@ -106,9 +106,9 @@ protocol: standard
 #   model: {source: meta-llama/Llama-3.1-8B-Instruct, precision: bfloat16}
 judge:
   model:
-    source: HuggingFaceTB/SmolLM2-1.7B-Instruct
-    revision: 31b70e2e869a7173562077fd711b654946d38674
-    precision: float32
+    source: HuggingFaceTB/SmolLM3-3B
+    revision: fcdab600285a1a9288ed2b08a38e2499bb9cca79
+    precision: bfloat16
   reading: logits
   threshold: fitted
   compared_with: reference-study/inter_rater_results.jsonl

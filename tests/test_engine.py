@@ -90,8 +90,15 @@ def test_replies_that_end_at_different_steps(tiny, pictures):
         assert trace.reply().stop == ("end" if trace.token_ids[-1] in ends else "length")
 
 
-def test_a_long_prefix_is_computed_once_across_batches(tiny):
-    model = model_of(tiny("llama"))
+def test_a_prompt_holds_no_date_of_today_and_asks_for_no_thinking(tiny):
+    prompt = model_of(tiny("smollm3")).render(Request("x", "", (Turn("user", "Hm"),), 3))
+    assert prompt.startswith("1 Jan 2025")
+    assert "THINK" not in prompt
+
+
+@pytest.mark.parametrize("family", ["llama", "smollm3"])
+def test_a_long_prefix_is_computed_once_across_batches(tiny, family):
+    model = model_of(tiny(family))
     rubric = Turn("system", "Rate this. " * 60)
     first, second = (
         [Request(text, "", (rubric, Turn("user", text)), 3) for text in texts]

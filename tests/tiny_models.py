@@ -55,6 +55,18 @@ def llama():
     return tf.LlamaForCausalLM(llama_config(tokenizer)), tokenizer
 
 
+def smollm3():
+    """Its template asks for the date, and has it think unless told not to."""
+    tokenizer = byte_tokenizer()
+    opening = '{{ strftime_now("%d %B %Y") }}{% if enable_thinking is not false %}THINK{% endif %}'
+    tokenizer.chat_template = opening + TEMPLATE
+    ids = {"pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2}
+    config = tf.SmolLM3Config(
+        vocab_size=len(tokenizer), num_key_value_heads=2, no_rope_layer_interval=2, **ids, **SHAPE
+    )
+    return tf.SmolLM3ForCausalLM(config), tokenizer
+
+
 def rater():
     """A llama that can say nothing but the digits 1 to 5."""
     network, tokenizer = llama()
@@ -121,6 +133,6 @@ def save(family, folder):
     """`idefics3-7` is `idefics3` with seed 7."""
     name, _, seed = family.partition("-")
     torch.manual_seed(int(seed or 0))
-    builders = {build.__name__: build for build in (llama, rater, idefics3, llava, blip, bert)}
+    builders = {build.__name__: build for build in (llama, smollm3, rater, idefics3, llava, blip, bert)}
     for part in builders[name]():
         part.save_pretrained(folder)

@@ -20,6 +20,7 @@ def summarise(scores: Scores, resampling: Resampling) -> dict[str, Any]:
     answered = scores.rows[scores.rows["missing"] == 0]
     summary: dict[str, Any] = {"n": len(answered), "clusters": answered["cluster"].nunique()}
     summary |= {flag: int(scores.rows[flag].sum()) for flag in FLAGS}
+    summary["stops"] = scores.stops
     if "judge_accuracy" in answered:
         summary["unjudged"] = int(answered["judge_accuracy"].isna().sum())
     return summary | {

@@ -62,6 +62,8 @@ def show_summary(summary: Mapping[str, Any]) -> None:
     )
     counts = ", ".join(f"{summary[name]:,} {name}" for name in FAULTS if name in summary)
     say(f"{summary['n']:,} answers in {summary['clusters']:,} clusters; {counts}.")
+    if summary["stops"] == "inferred":
+        say("The file has no stop reasons, so truncation is inferred from the text.")
     for name in ("accuracy", "judge_accuracy", CORRECTED):
         if bounds := metrics.get(name, {}).get("bounds"):
             say(f"Counting the items with no score, {name} is {bounds[0]:.1%} to {bounds[1]:.1%}.")

@@ -163,4 +163,4 @@ def power(caption: str) -> None:
 def cut_off(run: Entry) -> str:
     """The replies that hit a token limit. A file with no stop reasons gives only a guess."""
     count = f"{run['truncated']:,}"
-    return count if run.get("stops", "recorded") == "recorded" else f"{count}?"
+    return count if run["stops"] == "recorded" else f"{count}?"

@@ -1,5 +1,6 @@
 """Chat models, with or without vision."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -20,9 +21,12 @@ from vqaudit.progress import notice
 from vqaudit.records import File, Request, Turn
 
 # The families for which tests hold the token tree to `generate`.
-TREE_FAMILIES = {"idefics3", "llama"}
+TREE_FAMILIES = {"idefics3", "llama", "smollm3"}
 # Some templates insert today's date, which would change every prompt overnight.
 FIXED_DATE = "1 Jan 2025"
+TODAY = re.compile(r"strftime_now\([^)]*\)")
+# Thinking first would use up a reply's tokens, and a judge's only one.
+TEMPLATE_SETTINGS = {"date_string": FIXED_DATE, "enable_thinking": False}
 
 
 class EncodedImage(NamedTuple):
@@ -41,14 +45,16 @@ class ChatModel(LocalModel):
             raise InputError(
                 f"{settings.source}: has no chat template. Choose an instruction-tuned model."
             )
+        if isinstance(template := self.processor.chat_template, str):
+            self.processor.chat_template = TODAY.sub(f'"{FIXED_DATE}"', template)
         self.sees = hasattr(self.processor, "image_processor")
         if self.sees and hasattr(self.processor.image_processor, "do_image_splitting"):
             self.processor.image_processor.do_image_splitting = settings.tiling
         self.tokenizer.padding_side = "left"
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
-        self.fast = config.model_type in TREE_FAMILIES and (
-            config.get_text_config().model_type in TREE_FAMILIES
-        )
+        text_config = config.get_text_config()
+        windowed = "sliding_attention" in (getattr(text_config, "layer_types", None) or ())
+        self.fast = {config.model_type, text_config.model_type} <= TREE_FAMILIES and not windowed
         if not self.fast:
             notice(f"{config.model_type} models have no fast path; using the generate loop.")
         self._images: dict[File, EncodedImage] = {}
@@ -63,7 +69,7 @@ class ChatModel(LocalModel):
         messages = [{"role": turn.role, "content": self._content(turn)} for turn in request.turns]
         return str(
             self.processor.apply_chat_template(
-                messages, add_generation_prompt=True, tokenize=False, date_string=FIXED_DATE
+                messages, add_generation_prompt=True, tokenize=False, **TEMPLATE_SETTINGS
             )
         )
 
