@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from vqaudit.analysis.calibration import calibration_of
 from vqaudit.analysis.comparison import compare_family
 from vqaudit.analysis.ensembles import ensembles_of
@@ -15,6 +13,7 @@ from vqaudit.analysis.study import StudyScores, on_same_items, pairs_of, study_s
 from vqaudit.analysis.summary import estimate, summarise
 from vqaudit.layout import RunName, extractor_check, judged_runs, main_runs
 from vqaudit.params import IMPORTED, Params
+from vqaudit.scoring.judge_checks import read_checks
 from vqaudit.scoring.scores import PROTOCOL_METRICS, Scores
 from vqaudit.versions import PROTOCOLS
 
@@ -127,7 +126,7 @@ def _judge(params: Params, scores: StudyScores) -> dict[str, Any]:
 def _extraction(params: Params, scores: StudyScores) -> dict[str, Any]:
     samples = {}
     for name in sorted(params.extractor_checks):
-        rows = pd.read_csv(extractor_check(name), dtype={"wording": str})
+        rows = read_checks(extractor_check(name))
         samples[name] = estimate(rows["right"], rows["wording"], params.statistics) | {
             "labels": {
                 str(label): {"n": len(right), "right": int(right.sum())}

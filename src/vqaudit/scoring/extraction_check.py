@@ -14,7 +14,7 @@ from vqaudit.scoring.codes import wording_code
 from vqaudit.scoring.extraction import extract
 from vqaudit.scoring.tokens import STOP_WORDS, standard_tokens
 
-FORMAT = "1"
+FORMAT = 1
 
 
 def check_extractor(labels: Path, locate: Callable[[str], Path]) -> pd.DataFrame:
@@ -22,14 +22,15 @@ def check_extractor(labels: Path, locate: Callable[[str], Path]) -> pd.DataFrame
     replies = cache(lambda name: read_rows(locate(name)))
     outcomes = []
     for label in read_rows(labels):
-        if label.text("format") != FORMAT:
+        if label.text("format") != str(FORMAT):
             raise InputError(f"{label.place}: is not in format {FORMAT}. Upgrade vqaudit.")
         row = replies(label.text("file"))[int(label.text("row"))]
         question, reply = row.text("question"), str(row.cells["prediction"])
         if digest([question, reply], 12) != label.text("hash"):
             raise InputError(f"{label.place}: is about another reply than {row.place}. Relabel it.")
         outcomes.append(
-            {name: label.text(name) for name in ("hash", "label")}
+            {"format": FORMAT}
+            | {name: label.text(name) for name in ("hash", "label")}
             | {"wording": wording_code(question)}
             | {"right": int(_is_right(extract(reply, Question(question)), reply, label))}
         )

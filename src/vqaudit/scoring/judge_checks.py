@@ -18,6 +18,7 @@ from vqaudit.scoring.overlap import token_f1
 from vqaudit.scoring.protocols import Protocol
 from vqaudit.scoring.runs import Response, Run
 
+FORMAT = 1
 PROBES = Path(__file__).with_name("probes.tsv")
 OTHER_JUDGES = {"first": "judge_score", "second": "judge_b_score"}
 THEIR_PASS_MARK = 4
@@ -34,11 +35,16 @@ class Checks:
     def rows(self, ratings: Mapping[str, float]) -> pd.DataFrame:
         """One row a case, with no text. An unreadable verdict leaves the rating empty."""
         rows = [
-            {"id": id_, "wording": wording_code(shown.question), "rating": ratings.get(id_)}
+            {"format": FORMAT, "id": id_}
+            | {"wording": wording_code(shown.question), "rating": ratings.get(id_)}
             | dict(self.facts[id_])
             for id_, shown in self.shown.items()
         ]
-        return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["id", "wording", "rating"])
+        return (
+            pd.DataFrame(rows)
+            if rows
+            else pd.DataFrame(columns=["format", "id", "wording", "rating"])
+        )
 
 
 def probes() -> Checks:
@@ -81,8 +87,11 @@ def rated_by_others(path: Path, protocol: Protocol) -> Checks:
 def read_checks(path: Path) -> pd.DataFrame:
     """Read the stored rows of some checks."""
     try:
-        return pd.read_csv(path, dtype=dict.fromkeys(TEXT_COLUMNS, str))
-    except (OSError, ValueError) as error:
+        rows = pd.read_csv(path, dtype=dict.fromkeys(TEXT_COLUMNS, str))
+        if (rows["format"] != FORMAT).any():
+            raise InputError(f"{path}: is not in format {FORMAT}. Upgrade vqaudit.")
+        return rows
+    except (OSError, ValueError, KeyError) as error:
         raise InputError(f"{path}: unreadable ({error}). Run `dvc repro`.") from None
 
 
