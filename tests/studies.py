@@ -1,11 +1,13 @@
 """Scratch studies, and running the real tools in them."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import yaml
 
 ROOT = Path(__file__).parent.parent
@@ -34,6 +36,24 @@ def tool(*command, check=True):
 def start_dvc():
     tool("dvc", "init", "--no-scm")
     tool("dvc", "config", "core.check_update", "false")
+
+
+def run_chapter_cells(monkeypatch):
+    """Make every table and figure of the book without Quarto, and count the figures."""
+    shown = []
+    plt.switch_backend("agg")
+    monkeypatch.setattr(plt, "show", lambda: shown.append(plt.close()))
+    for chapter in ROOT.glob("chapters/*.qmd"):
+        exec("\n".join(re.findall(r"```\{python\}\n(.*?)```", chapter.read_text(), re.DOTALL)), {})
+    return len(shown)
+
+
+def assert_every_reference_resolves(monkeypatch, capsys):
+    figures = run_chapter_cells(monkeypatch)
+    prose = "".join(chapter.read_text() for chapter in ROOT.glob("chapters/*.qmd"))
+    printed = set(re.findall(r"#(tbl-[\w-]+)", capsys.readouterr().out))
+    assert set(re.findall(r"@(tbl-[\w-]*\w)", prose)) <= printed
+    assert figures == prose.count("#| label: fig-")
 
 
 def edit_yaml(path, change):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from fakes import EchoModel
-from studies import edit_yaml, write_tiny_params
+from studies import assert_every_reference_resolves, edit_yaml, write_tiny_params
 
 from vqaudit import layout
 from vqaudit.data.catalogue import load_catalogued
@@ -128,6 +128,10 @@ def test_an_imported_run_pins_no_text_and_is_marked_wherever_it_is_named(results
     assert shown.count("Other◊†") == 4
     assert shown.count("Other people's run") == 4
     assert "from Other◊" in variables(results)["findings"]["imported"]
+
+
+def test_the_chapters_hold_for_another_study(results, monkeypatch, capsys):
+    assert_every_reference_resolves(monkeypatch, capsys)
 
 
 def test_an_imported_file_that_has_changed_is_refused(results, monkeypatch):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from studies import edit_yaml, write_tiny_params
+from studies import assert_every_reference_resolves, edit_yaml, write_tiny_params
 
 from vqaudit.conditions.prompts import PROMPTS
 from vqaudit.engine.model import open_model
@@ -71,6 +71,10 @@ def test_an_honest_study_passes_and_nothing_is_written(vqaudit):
         (level, "passed") for level in ("aggregates", "data", "scores", "answers")
     }
     assert state() == before
+
+
+def test_the_chapters_hold_with_no_side_study(monkeypatch, capsys):
+    assert_every_reference_resolves(monkeypatch, capsys)
 
 
 def test_a_changed_statistic_is_named(vqaudit):

@@ -133,6 +133,8 @@ def save(family, folder):
     """`idefics3-7` is `idefics3` with seed 7."""
     name, _, seed = family.partition("-")
     torch.manual_seed(int(seed or 0))
-    builders = {build.__name__: build for build in (llama, smollm3, rater, idefics3, llava, blip, bert)}
+    builders = {
+        build.__name__: build for build in (llama, smollm3, rater, idefics3, llava, blip, bert)
+    }
     for part in builders[name]():
         part.save_pretrained(folder)

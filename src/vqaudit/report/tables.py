@@ -149,7 +149,7 @@ def power(caption: str) -> None:
         [
             escape(test["title"]),
             escape(f"{test['first']} − {test['second']}"),
-            f"{test['design_effect']:.2f}",
+            "" if test["design_effect"] is None else f"{test['design_effect']:.2f}",
             points(test["detectable"]),
             f"{test['clusters']:,}",
             f"{test['needed']['clusters']:,}" if "needed" in test else "unknown",
