@@ -49,6 +49,7 @@ stages:
       - judge.model
       - judge.reading
       - judge.compared_with
+      - pins.yaml: [compared-with]
       - src/vqaudit/versions.py: [ENGINE, JUDGE, "PROTOCOLS.${protocol}"]
     outs:
       - results/checks/probes.jsonl: {cache: false, persist: true}

@@ -1,4 +1,4 @@
-# The hash of each data set's items and images, and of each imported run. Written by `vqaudit pin`.
+# The hash of each data set and each imported file. Written by `vqaudit pin`.
 slake: 6e83f1e0c3986bcbe5b4adb8c17915e553e9189ec12a7c3a2b950cc588a6d778
 vqa-rad: 0b73ca30db68af69c1241e3b5ae489183884a3b23bb147fadac751f095cef2d4
 vqav2: 2951a445a49c2989b99d8829ada302e0118425423cc66ef3d20bcf20a30f9ccf
@@ -11,3 +11,4 @@ tinyllava-slake: 350ec28cd6d85cf1675d8eee0198bd35045d74f7a97940767ec7e0246d58462
 tinyllava-vqa-rad: a190e1ee95093d9fbeffeb90ea428fd34c080e9db38951450373025ca528b56f
 vilt-slake: 1cff5aab6c332162451b5f13bbcec3d557a65c6875ce2e32bbab48e55d059ad3
 vilt-vqa-rad: 1b91ea51858168e36761d38df2cb98f58f6b565690f3d11327ddee1f574ac081
+compared-with: eb8e790f09e11eaaad105e20f5d228375d36c0948d4d8a06395ee2144439f2e1

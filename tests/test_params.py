@@ -41,5 +41,15 @@ def test_a_mistake_is_named(tmp_path, old, new, message):
     assert message in str(refused.value)
 
 
+def test_training_is_declared_for_a_data_set_under_any_name(tmp_path):
+    text = (ROOT / "params.yaml").read_text().replace("[vqa-rad, vqav2,", "[vqa_rad, vqav2,")
+    path = tmp_path / "params.yaml"
+    path.write_text(text.replace("  embedded: {", '  few: {source: "vqa-rad,n=5"}\n  embedded: {'))
+    params = load_params(path)
+    assert params.has_trained_on("smolvlm-256m", "few")
+    assert not params.has_trained_on("smolvlm-256m", "slake")
+    assert not params.has_trained_on("vilt", "few")
+
+
 def test_every_protocol_has_a_version():
     assert PROTOCOLS.keys() == versions.PROTOCOLS.keys()

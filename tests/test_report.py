@@ -58,6 +58,17 @@ def test_a_finding_names_the_model_that_is_ahead(pinned):
     )
 
 
+def test_a_headline_that_fails_by_wording_says_so(pinned):
+    def fragile(statistics):
+        for test in statistics["comparisons"]:
+            test.update(verdict="worse", fails_by_wording=True)
+
+    edit_statistics(fragile)
+    found = rendered_variables()
+    assert "7 score significantly less (7 of them¶)" in found["controls"]["lookup"]
+    assert "but not when clustered by wording" in found["findings"]["significant"]
+
+
 def test_the_cell_cache_is_kept_until_a_result_changes(pinned):
     hooks.before_render()
     hooks.CACHES[0].mkdir()

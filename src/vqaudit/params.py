@@ -31,6 +31,8 @@ BY_WORDING = "commonest-by-wording"
 BASELINES = {"commonest": "Commonest answer", BY_WORDING: "Commonest by wording"}
 # Stand-ins for a condition, in the paths of runs that had none of ours.
 IMPORTED, LOOKUP = "imported", "lookup"
+# The key in `pins.yaml` of the file that the judge is compared with.
+RATINGS_PIN = "compared-with"
 # The metrics that every item of every data set has.
 StudyMetric = Literal[
     "accuracy", "exact_match", "token_f1", "normalised_f1", "bleu", "bertscore", "judge_accuracy"
@@ -252,6 +254,16 @@ class Params(Settings):
         """The main condition that other prompts are set against: the first by name."""
         return min(self.conditions)
 
+    def has_trained_on(self, model: str, data: str) -> bool:
+        """Whether a model declares a data set, by its name here or in the catalogue."""
+        if model in BASELINES:
+            return True
+        declared = (self.models.get(model) or self.imported.models[model]).trained_on
+        names = (data, re.split("[:,]", self.data[data].source)[0])
+        # "vqa_rad" and "okvqa" are how other tools spell them.
+        ours, theirs = ({re.sub("[-_]", "", n) for n in group} for group in (names, declared))
+        return bool(ours & theirs)
+
     def controlled_by(self, control: str) -> str | None:
         """The main condition that differs from a control in the image alone."""
         wanted = self.controls.conditions[control].with_own_image
@@ -312,7 +324,7 @@ class Params(Settings):
             "label": labels + [model.label for model in self.imported.models.values()],
             "model name": [*self.models, *self.imported.models, *BASELINES],
             "condition name": [*self.conditions, *side, IMPORTED, LOOKUP],
-            "name of a data set or imported run": [*self.data, *self.imported.runs],
+            "name of a data set or imported run": [*self.data, *self.imported.runs, RATINGS_PIN],
             "imported run": [f"{run.model}/{run.data}" for run in self.imported.runs.values()],
         }
         for what, names in groups.items():

@@ -164,6 +164,8 @@ def _score(
     from vqaudit.scoring.on_demand import score_on_demand
     from vqaudit.scoring.protocols import protocol_named
 
+    if not judge and (threshold is not None or reading):
+        raise InputError("--threshold and --reading: are a judge's settings. Add --judge.")
     chosen = protocol_named(protocol)
     return score_on_demand(
         runs, chosen, judge_named(judge, threshold, reading, params) if judge else None, encoder

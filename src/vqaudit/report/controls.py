@@ -183,10 +183,13 @@ def _lookup(results: Results) -> str:
             for test in here
             if test["verdict"] == "better"
         ]
+        behind = [test for test in here if test["verdict"] == "worse"]
+        fragile = sum(test["fails_by_wording"] for test in behind)
+        caveat = f" ({fragile} of them{WORDING_MARK})" if fragile else ""
         sentences.append(
             f"On {escape(results.title(data))}, looking up the commonest training answer to the "
             f"same wording scores {points(value)}% with no image; of {len(here)} models, "
-            f"{sum(test['verdict'] == 'worse' for test in here)} score significantly less and "
+            f"{len(behind)} score significantly less{caveat} and "
             f"{listed(ahead) or 'none'} significantly more."
         )
     return " ".join(sentences) or "This study looks up no training answers."

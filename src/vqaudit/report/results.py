@@ -82,8 +82,7 @@ class Results:
 
     def label(self, name: RunName) -> str:
         """A model's name, marked if it trained on the data, with its main condition if need be."""
-        known = self.params.models.get(name.model) or self.params.imported.models.get(name.model)
-        trained = known is None or name.data in known.trained_on  # A lookup always has.
+        trained = self.params.has_trained_on(name.model, name.data)
         several = len(self.params.conditions) > 1 and name.condition in self.params.conditions
         label = self.model_label(name.model) + (TRAINED_MARK if trained else "")
         return f"{label} ({name.condition})" if several else label

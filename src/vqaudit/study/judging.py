@@ -5,19 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from vqaudit.data.download import published_answers
 from vqaudit.engine.model import Model, open_model
 from vqaudit.engine.runner import Labels, run
 from vqaudit.engine.store import read_answers
 from vqaudit.layout import JUDGE_AGREEMENT, JUDGE_PROBES, RunName, judged_runs
-from vqaudit.params import Params
+from vqaudit.params import RATINGS_PIN, Params
 from vqaudit.records import Answer
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.judge import Shown, judge_requests, ratings, unsettled
 from vqaudit.scoring.judge_checks import Checks, probes, rated_by_others
 from vqaudit.scoring.protocols import PROTOCOLS
 from vqaudit.scoring.scores import write_rows
-from vqaudit.study.pins import load_pinned
+from vqaudit.study.pins import load_pinned, pinned_file
 from vqaudit.study.runs import run_of
 
 CHECK_FILES = (JUDGE_PROBES, JUDGE_AGREEMENT)
@@ -54,7 +53,7 @@ def _checks(params: Params, path: Path, *, download: bool = True) -> Checks:
         return probes()
     if params.judge.compared_with is None:
         return Checks({}, {})
-    file = published_answers(params.judge.compared_with, download=download)
+    file = pinned_file(RATINGS_PIN, params.judge.compared_with, download=download)
     return rated_by_others(file, PROTOCOLS[params.protocol])
 
 

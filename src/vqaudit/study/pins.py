@@ -12,10 +12,10 @@ from vqaudit.data.download import published_answers
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.files import file_sha256, write_atomically
 from vqaudit.layout import RunName, imported_runs
-from vqaudit.params import Params
+from vqaudit.params import RATINGS_PIN, Params
 
 PIN_FILE = Path("pins.yaml")
-HEADING = "# The hash of each data set and each imported run. Written by `vqaudit pin`.\n"
+HEADING = "# The hash of each data set and each imported file. Written by `vqaudit pin`.\n"
 
 
 def load_pinned(params: Params, name: str, *, download: bool = True) -> DataSet:
@@ -28,22 +28,29 @@ def load_pinned(params: Params, name: str, *, download: bool = True) -> DataSet:
 def pinned_answers(params: Params, name: RunName, *, download: bool = True) -> Path:
     """Find the file of an imported run, and refuse it unless it is the pinned one."""
     key = imported_runs(params)[name]
-    path = _imported_file(params, key, download=download)
+    return pinned_file(key, params.imported.runs[key].file, download=download)
+
+
+def pinned_file(key: str, file: str, *, download: bool = True) -> Path:
+    """Find someone else's file, and refuse it unless it is the one pinned under a key."""
+    path = _located(file, download=download)
     _require(key, file_sha256(path))
     return path
 
 
 def pin(params: Params) -> None:
-    """Record the hash of every data set and imported run in the study."""
+    """Record the hash of every data set and imported file in the study."""
     hashes = {name: load_catalogued(entry.source).hash for name, entry in params.data.items()}
-    hashes |= {key: file_sha256(_imported_file(params, key)) for key in params.imported.runs}
+    hashes |= {key: file_sha256(_located(run.file)) for key, run in params.imported.runs.items()}
+    rated = params.judge.compared_with
+    hashes[RATINGS_PIN] = file_sha256(_located(rated)) if rated else "none"
     write_atomically(PIN_FILE, HEADING + yaml.safe_dump(hashes, sort_keys=False))
 
 
-def _imported_file(params: Params, key: str, *, download: bool = True) -> Path:
-    path = published_answers(params.imported.runs[key].file, download=download)
+def _located(file: str, *, download: bool = True) -> Path:
+    path = published_answers(file, download=download)
     if not path.is_file():
-        raise UnavailableError(f"{path}: no such file. Correct imported.runs.{key}.file.")
+        raise UnavailableError(f"{path}: no such file. Correct its name in params.yaml.")
     return path
 
 
