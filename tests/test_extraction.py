@@ -281,3 +281,133 @@ def test_words_beside_the_question_are_no_answer(question, reply, answer):
 )
 def test_the_members_of_a_system(reply, answer):
     assert extract(reply, Question("Which organs belong to the immune system?")) == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        ("Is there a cyst?", "The film is negative for a cyst.", "no"),
+        ("Is there a cyst?", "A cyst is ruled out.", "no"),
+        ("Is there a cyst?", "A cyst is unlikely.", "no"),
+        ("Is there a cyst?", "The cyst has resolved.", "no"),
+        ("Has the cyst resolved?", "The cyst has resolved.", "yes"),
+        ("Has the cyst resolved?", "The cyst has not resolved.", ""),
+        ("Is there a cyst?", "The cyst has not resolved.", ""),
+        ("Is there a cyst?", "The cyst has partly resolved.", ""),
+        ("Is there a cyst?", "I doubt there is a cyst.", ""),
+        ("Is there a cyst?", "An MRI is needed to confirm a cyst.", ""),
+        ("Is there a cyst?", "A cyst is a sac of fluid.", ""),
+        ("Is there a cyst?", "There is no change in the cyst.", ""),
+        ("Is there a cyst?", "There is no growth of the cyst.", ""),
+        ("Is there a cyst?", "The cyst is not small.", ""),
+        ("Is there a cyst?", "There is no doubt that there is a cyst.", "yes"),
+        ("Is there a cyst?", "There is no sonographic evidence of a cyst.", "no"),
+        ("Is there a cyst?", "There is no evidence to suggest a cyst.", "no"),
+        ("Is there a cyst?", "A cyst is not detected in the ovary.", "no"),
+        ("Is there a cyst?", "A cyst is not readily identifiable.", "no"),
+        ("Is there a cyst?", "A cyst is not visible in this axial slice.", "no"),
+        ("Is there a cyst?", "There is no shadow that would suggest a cyst.", "no"),
+        ("Is there a rib?", "Ribs lie in the chest, not the arm, so they are not seen.", "no"),
+        ("Is the ovary enlarged?", "The ovary is enlarged, not normal.", "yes"),
+    ],
+)
+def test_what_a_negation_denies(question, reply, answer):
+    assert extract(reply, Question(question)) == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        ("Is the ulna longer than the rib?", "The rib is longer than the ulna.", "no"),
+        ("Is the ulna longer than the rib?", "The rib is shorter than the ulna.", "yes"),
+        ("Is the ulna longer than the rib?", "The ulna is shorter than the rib.", "no"),
+        ("Is the ulna longer than the rib?", "The ulna is not longer than the rib.", "no"),
+        ("Is the ulna longer than the rib?", "The rib is not longer than the ulna.", ""),
+        ("Is the ulna more dense than the rib?", "The rib is less dense than the ulna.", "yes"),
+        ("Is the left rib above the right rib?", "The right rib is above the left rib.", "no"),
+        ("Is the pin above the knee?", "The knee is below the pin.", "yes"),
+        ("Is the metal pin above the knee?", "The knee is above the pin and metal plate.", "no"),
+        ("Is this an MRI?", "This is a CT rather than an MRI.", "no"),
+        ("Is this a cyst?", "This is a stone instead of a cyst.", "no"),
+        ("Is this a cyst?", "This is a cyst rather than a stone.", "yes"),
+        ("Are both knees affected?", "Only the left knee is affected.", "no"),
+        ("Are both knees normal?", "The left knee is normal.", ""),
+        ("Are both knees normal?", "The left knee is abnormal.", "no"),
+        ("Are both knees affected?", "Both knees are affected.", "yes"),
+    ],
+)
+def test_order_and_contrast(question, reply, answer):
+    assert extract(reply, Question(question)) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("B is wrong. C is right.", "no fracture"),
+        ("A is wrong; B is correct.", "radius"),
+        ("B is incorrect.", ""),
+        ("B. Radius - incorrect", ""),
+        ("The radius is ruled out.", ""),
+        ("B\nC", ""),
+        ("Answer: B\nC", ""),
+        ("B. Radius\nA. This one is intact.", "radius"),
+        ("Answer: B because the ulna is not broken.", "radius"),
+        ("I choose B.", "radius"),
+        ("选B", "radius"),
+        ("There is no fracture.", "There is no fracture"),
+        ("It is the radius, not the ulna.", "It is the radius"),
+    ],
+)
+def test_an_option_that_is_set_aside_is_not_chosen(reply, answer):
+    assert extract(reply, Question("Which?", options=("ulna", "radius", "no fracture"))) == answer
+
+
+def test_the_option_called_right_does_not_answer_which_is_false():
+    question = Question("Which is false?", options=("ulna", "radius"))
+    assert extract("B is false. A is true.", question) == ""
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        ("Is there a cyst?", "Yes, or maybe no.", ""),
+        ("Is there a cyst?", "Yes... actually, no.", ""),
+        ("Is there a cyst?", "Yes. Actually no, there is not.", ""),
+        ("Is there a cyst?", "Yes, it could be. I am not sure.", ""),
+        ("Is there a cyst?", "No. I'm not sure.", ""),
+        ("Is there a cyst?", "Yes. I am not sure of the cause. However, consult a doctor.", "Yes"),
+        ("Is there a cyst?", "Yes, but no bleeding is seen.", "Yes"),
+        ("Is there a cyst?", "Yes. No bleeding is seen.", "Yes"),
+        ("Does rest help?", "Maybe", "Maybe"),
+        ("How many ribs?", "Maybe 2", ""),
+        ("Which bone?", "Rib. Or ulna.", ""),
+        ("Which bone?", "Rib? Ulna?", ""),
+        ("Which is longer, ulna or rib?", "Ulna is wrong", ""),
+    ],
+)
+def test_second_thoughts_undo_an_answer_and_caveats_do_not(question, reply, answer):
+    assert extract(reply, Question(question)) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("Ulna\nRadius\nRib", "Ulna, Radius, Rib"),
+        ("Answer:\nUlna\nRadius\n\nBoth are seen in the film.", "Ulna, Radius"),
+        ("Answer:\n- Ulna\n- Radius", "Ulna, Radius"),
+        ("Ulna\nUlna", "Ulna"),
+        ("Ulna\nConfidence: high", "Ulna"),
+        ("Ulna\nIt is thin.", "Ulna"),
+        ("Ulna\n\nThe image", "Ulna"),
+    ],
+)
+def test_short_lines_are_a_list(reply, answer):
+    assert extract(reply, Question("Which bones are broken?")) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [("尺骨更长", "尺骨"), ("肋骨比尺骨长", "肋骨"), ("尺骨更短", "尺骨更短"), ("可能是尺骨", "")],
+)
+def test_alternatives_in_chinese(reply, answer):
+    assert extract(reply, Question("哪个更长，尺骨还是肋骨?")) == answer

@@ -135,7 +135,7 @@ def test_yes_no_numbers_and_open_answers(reference, reply, expected):
         ("Is it in the left or right ulna?", "Left ulna", "Left.", "right"),
         ("Is it in the left or right ulna?", "Left", "The left ulna", "right"),
         ("Is it in the left or right ulna?", "Left ulna", "Right ulna", "wrong"),
-        ("Which side?", "left", "on the left", "unsettled"),
+        ("Which side?", "left", "on the left", "right"),
     ],
 )
 def test_alternatives_in_the_question(question, reference, reply, expected):
@@ -256,3 +256,53 @@ def test_picas_answers_score_near_its_authors_figure(real_data):
     credit = [vqa_accuracy(a["answer"], references[a["question_id"]]) for a in answers]
     # They report 48.0 on the official annotations, of which these are a processed copy.
     assert 100 * sum(credit) / len(credit) == pytest.approx(48.0, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "meaning"),
+    [
+        *(("Is there a cyst?", reply, "no") for reply in ("Negative", "Absent", "None", "Nope")),
+        *(("Is there a cyst?", reply, "yes") for reply in ("True", "Present", "Cyst: yes")),
+        ("Is there a cyst?", "False", "no"),
+        ("Is there a cyst?", "Negative for cyst.", "no"),
+        ("Is there a cyst?", "Cyst: absent", "no"),
+        ("Is there a cyst?", "Negative for stones.", None),
+        ("Is there a cyst in the ovary?", "Ovary: present", None),
+        ("Is the patella absent?", "Absent", "yes"),
+        ("Is the patella absent?", "Present", "no"),
+        ("Is the film negative?", "Negative", "yes"),
+        ("Is the ovary healthy?", "Present", None),
+        ("Is the ovary healthy?", "Negative", None),
+        ("卵巢有囊肿吗?", "没有囊肿", "no"),
+        ("卵巢有囊肿吗?", "未见囊肿。", "no"),
+        ("卵巢有囊肿吗?", "无", "no"),
+        ("卵巢有囊肿吗?", "有囊肿", "yes"),
+        ("图片中有囊肿吗?", "没有图片", None),
+        ("卵巢健康吗?", "不健康", "no"),
+        ("卵巢健康吗?", "健康", "yes"),
+        ("卵巢健康吗?", "无", None),
+    ],
+)
+def test_yes_or_no_in_other_words(question, reply, meaning):
+    for reference in ("yes", "no"):
+        expected = "right" if meaning == reference else "wrong" if meaning else "unreadable"
+        assert outcome(item(question, reference), reply) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "reply", "expected"),
+    [
+        ("Is the reflex there?", "Absent", "Absent", "right"),
+        ("Where is it?", "left ovary", "In the left ovary.", "right"),
+        ("Where is it?", "on the rib", "In the rib.", "unsettled"),
+        ("Where is it?", "rib", "Under the rib.", "unsettled"),
+        ("Where is it?", "Lower Left Rib", "Left lower rib", "right"),
+        ("Where is it?", "left lower, right upper", "left upper, right lower", "unsettled"),
+        ("Where is it?", "left lower right upper", "left upper right lower", "unsettled"),
+        ("Which view?", "anterior posterior", "posterior anterior", "unsettled"),
+        ("Which is longer, ulna or rib?", "Ulna", "Ulna, not rib", "right"),
+        ("Which is longer, ulna or rib?", "Ulna", "Ulna, not ulna", "unsettled"),
+    ],
+)
+def test_wording_that_does_not_change_an_answer(question, reference, reply, expected):
+    assert outcome(item(question, reference), reply) == expected

@@ -33,6 +33,7 @@ OPENING = pattern(
     rf"(?:{any_of(FRONTED)}[^,]{{0,160}},"
     r"|(?:therefore|thus|hence|so|however|overall|additionally|but|and)\b,?"
     r"|(?:it|the [\w -]{1,30}?) (?:appears|seems|is likely|shows|suggests|indicates|reveals) that"
+    r"|(?:there is )?(?:no|without a?) ?doubt(?: that|,)"
     r"|it is (?:important to note|worth noting) that"
     r"|i (?:think|believe|would say)(?: that)?)\s+"
 )

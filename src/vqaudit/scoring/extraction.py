@@ -7,9 +7,9 @@ from vqaudit.records import Question
 from vqaudit.scoring.chinese import CHINESE, chinese_answer
 from vqaudit.scoring.clauses import PHRASE_WORDS, is_sentence, spelt_out, without_opening
 from vqaudit.scoring.grammar import FUNCTION_WORDS, HEDGE, pattern, stems_of
-from vqaudit.scoring.options import option_in_sentence, option_of_line
+from vqaudit.scoring.options import only_rejects, option_in_sentence, option_of_lines
 from vqaudit.scoring.phrases import answer_phrase
-from vqaudit.scoring.polarity import completed, polarity, stated_yes_or_no
+from vqaudit.scoring.polarity import completed, polarity, stated_yes_or_no, taken_back
 from vqaudit.scoring.questions import Asked, read_question
 from vqaudit.scoring.replies import answering_lines, bare, listed, sentences
 
@@ -24,6 +24,11 @@ PLAN = pattern(
     r"|^step \d|^to determine\b.*:$"
 )
 START_OF_MORE = pattern(r"(?:final|the|this|given|based)\b")
+# "Maybe" alone is an answer in some data sets.
+GUESS = pattern(r"(?:maybe|perhaps|possibly) (?!because\b)\w|(?:可能|也许|或许)是")
+OTHER_GUESS = pattern(r"(?:or|maybe|perhaps|possibly)\b")
+# A short line that is no member of a list.
+NO_MEMBER = pattern(r"[:：。]|[.!?] |^(?:explanation|reason\w*|rationale|note|thanks?|yes|no)\b")
 
 
 def extract(reply: str, question: Question) -> str:
@@ -36,18 +41,21 @@ def extract(reply: str, question: Question) -> str:
     if not lines:
         return ""
     asked = read_question(question.text)
+    if question.options and (option := option_of_lines(lines, question, marked=marked)) is not None:
+        return option
+    if members := _list(lines, asked) or _unbulleted_list(lines, asked):
+        return members
     if marked:
         lines = lines[:1]
-    for line in (lines[0], lines[-1]) if question.options else ():
-        if (option := option_of_line(line, question)) is not None:
-            return option
-    if not marked and (members := _list(lines, asked)):
-        return members
-    if not (said := [sentence for line in lines for sentence in sentences(line)]):
+    said = [sentence for line in lines for sentence in sentences(line)]
+    if question.options:
+        said = [text for text in said if not only_rejects(spelt_out(text), question)]
+    if not said:
         return ""
     if (first := stated_yes_or_no(said[0], asked)) is not None:
-        later = {YES_OR_NO.get(text.lower()) for text in said[1:]}
-        return "" if later - {None, YES_OR_NO.get(first.lower())} else first
+        return "" if first and taken_back(first, said[1:], asked) else first
+    if _is_guesswork(said, lines[0], asked):
+        return ""
     finished = lines[-1].rstrip("\"”'").endswith((".", "!", "?", "。"))
     for sentence in _by_rank(said, lines[-1], asked):
         answer = _read(sentence, asked, question, cut_off=sentence is said[-1] and not finished)
@@ -63,6 +71,31 @@ def _list(lines: list[str], asked: Asked) -> str:
     if len(members) < len(items) or asked.polar or PLAN.search(lines[0]):
         return ""
     return "" if any(len(text.split()) > PHRASE_WORDS for text in members) else ", ".join(members)
+
+
+def _unbulleted_list(lines: list[str], asked: Asked) -> str:
+    """The bare phrases with which a reply starts, if there are several, each on its own line."""
+    if len(lines) < 2 or (asked.polar and not asked.choices) or PLAN.search(lines[0]):
+        return ""
+    members: list[str] = []
+    for line in lines[1:] if lines[0].endswith(":") else lines:
+        text = bare(line).rstrip(",")
+        short = 0 < len(text.split()) <= PHRASE_WORDS and not _is_sentence(text, asked)
+        if not short or NO_MEMBER.search(text) or listed([line]) or CONCLUSION.match(text):
+            break
+        # "The image" and "It is a" are the start of a sentence that was cut off.
+        if not (asked.news(text) or asked.named(text)) or text.split()[-1] in FUNCTION_WORDS:
+            break
+        members.append(text)
+    return ", ".join(dict.fromkeys(members)) if len(members) > 1 else ""
+
+
+def _is_guesswork(said: list[str], first_line: str, asked: Asked) -> bool:
+    """Whether a bare answer has a rival after it: "Rib. Or ulna", "Rib? Ulna?"."""
+    if len(said) < 2 or _is_sentence(said[0], asked):
+        return False
+    queried = first_line.startswith(f"{said[0]}?") and said[-1].endswith("?")
+    return queried or OTHER_GUESS.match(said[1]) is not None
 
 
 def _by_rank(said: list[str], last_line: str, asked: Asked) -> list[str]:
@@ -107,7 +140,7 @@ def _read(sentence: str, asked: Asked, question: Question, *, cut_off: bool) -> 
     claim = without_opening(full)
     if (word := stated_yes_or_no(claim, asked)) is not None:
         return word
-    if HEDGE.search(CONCESSION.split(claim)[0]) or YES_AND_NO.search(full):
+    if HEDGE.search(CONCESSION.split(claim)[0]) or YES_AND_NO.search(full) or GUESS.match(claim):
         return ""
     if CHINESE.search(sentence):
         return chinese_answer(sentence, question.text)

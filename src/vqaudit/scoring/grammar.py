@@ -73,7 +73,15 @@ EMPTY_NOUNS = stems_of(
     various several clear specific different function purpose aspect cause form"""
 ) | stems_of(" ".join(PICTURES))
 
-NEGATION = pattern(r"\b(?:no|not|never|neither|nor|none|without|cannot|absent|absence|free of)\b")
+# How a report denies a finding without a "no".
+DISMISSAL = pattern(
+    r"\b(?:negative for|rule[ds] out|excluded|unlikely|resolved|far from(?= normal| healthy))\b"
+)
+NEGATION = pattern(
+    r"\b(?:no|not|never|neither|nor|none|without|cannot|absent|absence|free of)\b"
+    rf"|{DISMISSAL.pattern}"
+)
+REJECTION = pattern(rf"\b(?:wrong|incorrect|false|le(?:ss|ast) likely)\b|{DISMISSAL.pattern}")
 HEDGE = pattern(
     r"\b(?:no (?:idea|way to)\b|(?:unable|unsure|not sure|uncertain)\b|depends? on\b"
     r"|(?:cannot|can't|not able to|not possible to|impossible to|difficult to|hard to) (?:be )?"

@@ -4,12 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 
 from vqaudit.data.kinds import NUMBER, YES_OR_NO
 from vqaudit.records import Item
 from vqaudit.scoring.alternatives import alternatives
+from vqaudit.scoring.chinese import echoed_polarity
 from vqaudit.scoring.extraction import extract
-from vqaudit.scoring.grammar import HEDGE
+from vqaudit.scoring.grammar import HEDGE, REJECTION
+from vqaudit.scoring.questions import read_question
+from vqaudit.scoring.terse import terse_polarity
 from vqaudit.scoring.tokens import standard_tokens, stems
 
 NEGATIONS = {"no", "non", "not", "neither", "nor", "without"}
@@ -18,6 +22,17 @@ SIDES = {"left", "right"}
 PRONOUNS = {"it", "there", "they", "this", "he", "she"}
 SIGHTINGS = {"seen", "visible", "present", "evidence", "sign"}
 CLASS_NOUNS = {"plane", "side", "scan", "image", "modality", "area", "region", "position"}
+AXES = {
+    word: axis
+    for axis in (
+        "left right",
+        "upper middle lower top bottom superior inferior",
+        "anterior posterior",
+    )
+    for word in axis.split()
+}
+PLACED = re.compile(r"(?:(?:located|situated) )?(?:in|on|at|within) (.+)", re.IGNORECASE)
+ONE_NOT_OTHER = re.compile(r"(.+?),? (?:(?:and |but )?not|rather than|instead of) (.+)")
 ABBREVIATED = re.compile(r"([^()]+) \(([A-Z]+)\)(.*)")
 SEPARATOR = re.compile(r",(?!\d{3}\b)|[;&，、；和与及]|\band\b", re.IGNORECASE)
 CHINESE_NUMBER = re.compile(
@@ -57,6 +72,8 @@ def mark_standard(item: Item, answer: str, accepted: Sequence[str]) -> Mark:
         return _mark_option(words, references, item.question.options)
     if words in references:
         return Mark(1.0)
+    if chosen := _without_rival(answer, item.question.text):
+        return mark_standard(item, chosen, accepted)
     if any(_members(form) in map(_members, accepted) for form in _forms(answer)):
         return Mark(1.0)
     if item.kind == "open":
@@ -66,16 +83,32 @@ def mark_standard(item: Item, answer: str, accepted: Sequence[str]) -> Mark:
     if HEDGE.search(answer):
         return UNREADABLE
     if item.kind == "yes/no":
-        said = _polarity(words, item.question.text)
+        said = (
+            _polarity(words, item.question.text)
+            or terse_polarity(answer, read_question(item.question.text))
+            or echoed_polarity(answer, item.question.text)
+        )
         right = [_polarity(reference, item.question.text) for reference in references]
         return UNREADABLE if said is None else Mark(float(said in right))
     if item.kind == "number":
         return _mark_number(words, references)
+    if REJECTION.search(answer) and not REJECTION.search(item.question.text):
+        return UNREADABLE
     return _mark_alternative(words, references, item.question.text)
 
 
+def _without_rival(answer: str, question: str) -> str | None:
+    """The "rib" of "rib, not ulna", where the question offers both."""
+    if not (parts := ONE_NOT_OTHER.fullmatch(answer)):
+        return None
+    chosen, denied = map(read_question(question).named, parts.groups())
+    return parts[1] if len(chosen) == 1 and denied and chosen[0] not in denied else None
+
+
 def _forms(answer: str) -> list[str]:
-    """A term followed by its initials in brackets stands for either of them."""
+    """A place stands without its "in", and a term with its initials for either of the two."""
+    if place := PLACED.fullmatch(answer):
+        return [answer, place[1]]
     term = ABBREVIATED.fullmatch(answer)
     if not term or "".join(word[0] for word in term[1].split()).upper() != term[2]:
         return [answer]
@@ -89,8 +122,19 @@ def _members(text: str) -> frozenset[tuple[str, ...]]:
         [text]
     ]
     return frozenset(
-        tuple(words[:-1] if words[1:] and words[-1] in CLASS_NOUNS else words) for words in members
+        _directions_sorted(words[:-1] if words[1:] and words[-1] in CLASS_NOUNS else words)
+        for words in members
     )
+
+
+def _directions_sorted(words: list[str]) -> tuple[str, ...]:
+    """Make "lower left" and "left lower" one. Two words of one axis keep their order."""
+    ordered: list[str] = []
+    for are_directions, group in groupby(words, AXES.__contains__):
+        run = list(group)
+        one_place = are_directions and len({AXES[word] for word in run}) == len(run)
+        ordered += sorted(run) if one_place else run
+    return tuple(ordered)
 
 
 def _polarity(words: list[str], question: str) -> str | None:

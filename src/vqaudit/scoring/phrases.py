@@ -16,6 +16,7 @@ from vqaudit.scoring.grammar import (
     MEDIUM,
     MODALITIES,
     NEGATION,
+    REJECTION,
     any_of,
     pattern,
     stems_of,
@@ -184,7 +185,8 @@ def _choice(clauses: list[str], asked: Asked) -> str | None:
         part = predicate if asked.named(predicate) else subject
         if not asked.named(part):
             continue
-        if contradicts(claim, asked):
+        rejected = REJECTION.search(predicate) and not REJECTION.search(asked.text)
+        if rejected or contradicts(claim, asked):
             denied = True
             continue
         if part is subject and _reversed(stems_of(predicate), asked.stems):

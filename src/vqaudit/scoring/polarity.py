@@ -4,7 +4,9 @@ import re
 
 from vqaudit.data.kinds import YES_OR_NO
 from vqaudit.scoring.clauses import is_sentence, spelt_out, without_opening
+from vqaudit.scoring.denials import PADDING, denies_something_else
 from vqaudit.scoring.grammar import (
+    DISMISSAL,
     EMPTY_NOUNS,
     FUNCTION_WORDS,
     HEDGE,
@@ -14,6 +16,7 @@ from vqaudit.scoring.grammar import (
     stems_of,
 )
 from vqaudit.scoring.questions import Asked
+from vqaudit.scoring.relations import relation_holds, turned_round
 
 PAUSE = re.compile(r" ?[,;:，] ?(?:(?:or|and) )?| [-–—] |—")
 RUN_ON = pattern(r"(yes|no) (?:it|there|they|this|the|he|she)\b")
@@ -23,8 +26,6 @@ NORMAL = stems_of("normal healthy unremarkable")
 ABNORMAL = stems_of("abnormal unhealthy pathology pathologic pathological wrong affected")
 FINDINGS = stems_of("mass tumor lesion nodule opacity effusion fracture pneumonia")
 SIDES = stems_of("left right")
-# "No clear indication of a cyst" denies the cyst, and nothing else.
-PADDING = EMPTY_NOUNS | stems_of("indication obvious significant definite apparent trace")
 # To assert one member of a group is to deny the others.
 CONTRASTS = [
     stems_of(group)
@@ -47,8 +48,27 @@ SHARE_RESTATED = 0.7
 CLAUSE_BREAK = pattern(
     r"[;:]|,? (?:but|whereas|while|because|although|(?=with no\b|without\b))"
     r"|, (?=which|with|as|meaning|so|indicating|suggesting)|,? and (?=it |there |no |the \w+ is )"
+    r"|(?:,| and) (?=not )|, (?=it is )"
 )
-DOUBT = pattern(r"\b(?:may|might|could|possibl[ey]|perhaps|maybe|necessarily|whether|if)\b")
+INSTEAD = pattern(r",? (?:rather than|instead of|as opposed to|unlike) ")
+DOUBT = pattern(
+    r"\b(?:may|might|could|possibl[ey]|perhaps|maybe|necessarily|whether|if|doubt(?:ful)?|not only"
+    r"|to (?:confirm|exclude|rule out|look for|check for)"
+    r"|(?:part\w+|mostly|largely|nearly|almost)(?: \w+)? resolved)\b"
+)
+# "A cyst is a sac of fluid" says nothing of this picture.
+DEFINITION = pattern(r"an? [\w -]{1,30} (?:is an?|refers to) ")
+# "The heart lies in the chest, so it is not visible" asserts nothing of this picture.
+OUT_OF_SIGHT = pattern(r"\b(?:it|they) (?:is|are) not (?:\w+ly )?(?:visible|seen|present|shown)\b")
+EVERY = re.compile(r"\b(?:both|all|bilateral(?:ly)?)\b")
+UNSURE = pattern(
+    r"(?:(?:but|or) )?(?:maybe|perhaps|possibly|it (?:could|might|may) be"
+    r"|(?:i am )?(?:not sure|not certain|unsure)|i (?:do not know|cannot tell))(?: not)?"
+)
+SECOND_THOUGHT = pattern(
+    r"(?:(?:or|but|actually|wait|maybe|perhaps|possibly|sorry|i mean|on second thought)\W+)+"
+    r"(yes|no)(?:$|[,;:!]| it\b| there\b)"
+)
 NOT_EXCLUDED = pattern(r"not (?:be )?(?:\w+ly )?(?:exclude|rule)")
 # "It is not." and "There is." leave out what the question said.
 ELLIPSIS = pattern(r"(?:it|there|they|he|she) (?:is|are|was|were|does|do|has|have|can)(?: not)?")
@@ -67,19 +87,38 @@ def stated_yes_or_no(sentence: str, asked: Asked) -> str | None:
     if asked.open and is_sentence(reason, asked):
         return None  # "Yes, it is the liver" to "Which organ is it?".
     hedged = HEDGE.search(reason) and not (DETAIL.match(reason) or "ability" in asked.topics)
-    opposite = "no" if YES_OR_NO[first.lower()] == "yes" else "yes"
-    return "" if hedged or opposite in map(str.lower, others) else first
+    return "" if hedged or taken_back(first, others, asked) else first
+
+
+def taken_back(word: str, later: list[str], asked: Asked) -> bool:
+    """Whether what follows a yes or no gives the other, or doubts the answer as a whole."""
+    for text in map(spelt_out, later):
+        second = SECOND_THOUGHT.match(text)
+        said = YES_OR_NO.get((second[1] if second else text).lower())
+        if said and said != YES_OR_NO[word.lower()]:
+            return True
+        if UNSURE.fullmatch(text) and "ability" not in asked.topics:
+            return True
+    return False
 
 
 def polarity(sentence: str, asked: Asked) -> str | None:
     """Yes or no; empty if the sentence doubts; None if it is about something else."""
     if ELLIPSIS.fullmatch(sentence):
         return "no" if NEGATION.search(sentence) else "yes"
-    for clause in CLAUSE_BREAK.split(without_opening(sentence)):
+    if DEFINITION.match(sentence) and "there" in asked.text.split():
+        return None
+    for clause in CLAUSE_BREAK.split(INSTEAD.sub(", not ", without_opening(sentence))):
         if (agrees := _agrees(clause, asked)) is None:
             continue
         if NOT_EXCLUDED.search(clause) or (DOUBT.search(clause) and not DOUBT.search(asked.text)):
             return ""
+        if DISMISSAL.search(clause) and len(NEGATION.findall(clause)) > 1:
+            return ""  # "It has not resolved."
+        if denies_something_else(clause, asked.stems | NORMAL | ABNORMAL):
+            return ""
+        if agrees and not _negated(clause) and OUT_OF_SIGHT.search(sentence):
+            return "no" if "existence" in asked.topics else ""
         return "yes" if agrees != _negated(clause) ^ _negated(asked.text) else "no"
     return None
 
@@ -101,6 +140,17 @@ def _agrees(clause: str, asked: Asked) -> bool | None:
     """Whether a clause, negation aside, states what was asked or its contrary."""
     said = stems_of(clause)
     wanted = asked.stems - EMPTY_NOUNS or asked.stems
+    if (holds := relation_holds(clause, asked.text)) is not None:
+        # If B is not larger than A, the two may still be equal.
+        as_asked = holds and not turned_round(clause, asked.text)
+        return holds if as_asked or not _negated(clause) else None
+    if turned_round(clause, asked.text):
+        return None
+    if EVERY.search(asked.text) and not EVERY.search(clause.lower()) and not _negated(clause):
+        if "only" in clause.lower().split() and wanted - SIDES <= said | stems_of("both all"):
+            return False
+        if len(said & SIDES - wanted) == 1 and _health(said) * _health(wanted) >= 0:
+            return None  # One side does not speak for both.
     for group in (SIDES, *CONTRASTS):
         if group & wanted and group & said and not group & wanted & said:
             # A mass on the left rules out none on the right, nor says anything of the right lung.
