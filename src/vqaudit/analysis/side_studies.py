@@ -92,6 +92,8 @@ def _prompts(params: Params, scores: StudyScores) -> list[dict[str, Any]]:
             name._asdict()
             | {
                 "main": _by_rules(theirs, params),
+                "words": float(a["reply_words"].mean()),
+                "main_words": float(b["reply_words"].mean()),
                 "from_cut_off": float(gained[cut_off].sum() / len(gained)),
                 "from_finished": float(gained[~cut_off].sum() / len(gained)),
                 "finished": _interval(tests[0]) if tests else None,

@@ -53,24 +53,15 @@ def prompt_table(caption: str) -> None:
         name = run_name(entry)
         test = tests[name]
         model = escape(f"{results.label(name)}, {results.title(name.data)}")
-        first = [model, escape(main), *_counted(entry["main"], test["metric"]), "", "", ""]
+        first = [model, escape(main), *_counted(entry["main"], test, entry["main_words"]), "", ""]
         if first not in rows:
             rows.append(first)
         finished = difference(entry["finished"]) if entry["finished"] else ""
-        counted = _counted(results.runs[name], test["metric"])
-        rows.append(
-            [model, escape(name.condition), *counted, difference(test), verdict(test), finished]
-        )
-    headers = [
-        "Model",
-        "Prompt",
-        "Score",
-        "Cut off, unreadable",
-        "Difference",
-        "Verdict",
-        "If not cut off",
-    ]
-    print_table("prompts", caption, headers, rows, left=2, grouped=1)
+        counted = _counted(results.runs[name], test, entry["words"])
+        tested = f"{difference(test)} {verdict(test)}"
+        rows.append([model, escape(name.condition), *counted, tested, finished])
+    headers = ["Model", "Prompt", "Words", "Cut off, unreadable", "Score", "Difference"]
+    print_table("prompts", caption, [*headers, "If not cut off"], rows, left=2, grouped=1)
 
 
 def findings(results: Results) -> dict[str, str]:
@@ -149,5 +140,6 @@ def _ranked(entry: Entry) -> str:
     return f"{points(entry['value'])}{marks(entry)}\u00a0({entry['rank']})"
 
 
-def _counted(run: Entry, metric: str) -> list[str]:
-    return [points(run["metrics"][metric]["value"]), f"{run['truncated']}, {run['unreadable']}"]
+def _counted(run: Entry, test: Entry, words: float) -> list[str]:
+    value = run["metrics"][test["metric"]]["value"]
+    return [f"{words:.1f}", f"{run['truncated']}, {run['unreadable']}", points(value)]

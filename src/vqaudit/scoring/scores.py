@@ -94,6 +94,7 @@ def score_run(
         row = found[case.item.id] = _rule_scores(case)
         row["answer_code"] = answer_code(case.item.id, case.answer_words)
         response = run.responses[case.item.id]
+        row["reply_words"] = len(response.text.split())
         if protocol.measure:
             row.update(protocol.measure(case.item, response.text, case.answer, case.accepted))
         if response.confidence is not None:

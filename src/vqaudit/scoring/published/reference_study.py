@@ -47,7 +47,6 @@ def measure(item: Item, reply: str, answer: str, accepted: Sequence[str]) -> dic
         "token_f1": max(token_f1(said, reference) for reference in references),
         "token_recall": max(token_recall(said, reference) for reference in references),
         "has_marker": float("final answer" in reply.lower()),
-        "reply_words": float(len(reply.split())),
     }
     if item.kind not in CLOSED_KINDS:
         return found | {"open_f1": found["token_f1"]}
