@@ -66,7 +66,8 @@ def forest(
     margin: float | None = None,
 ) -> None:
     """Draw points in percent, a panel for each axis label. With a margin, they are differences."""
-    everything = [point for points in panels.values() for point in points]
+    fullest_first = sorted(panels.values(), key=len, reverse=True)
+    everything = [point for points in fullest_first for point in points]
     rows = list(dict.fromkeys((point.group, point.row) for point in everything))
     if not rows:
         show_nothing()
@@ -116,7 +117,7 @@ def show(figure: Figure, legend: Mapping[str, Style] | None = None) -> None:
     if legend:
         keys = [Line2D([], [], color=c, marker=m, label=name) for name, (c, m) in legend.items()]
         figure.legend(
-            handles=keys, loc="outside upper center", ncols=min(len(keys), 4), frameon=False
+            handles=keys, loc="outside upper center", ncols=min(len(keys), 5), frameon=False
         )
     if notes := notes_on("".join(text.get_text() for text in figure.findobj(Text))):
         lines = ["   ".join(notes[start : start + 2]) for start in range(0, len(notes), 2)]

@@ -7,7 +7,16 @@ from matplotlib.axes import Axes
 from vqaudit.report.canvas import Style, canvas, show, show_nothing, styles
 from vqaudit.report.markdown import print_table
 from vqaudit.report.results import Entry, Results, run_name
-from vqaudit.report.text import IMPORTED_MARK, TRAINED_MARK, decimal, escape, points, score, span
+from vqaudit.report.text import (
+    IMPORTED_MARK,
+    TRAINED_MARK,
+    decimal,
+    escape,
+    points,
+    score,
+    some,
+    span,
+)
 
 GROUPS = {"own": "Run here", "all": f"With imported{IMPORTED_MARK}"}
 ENSEMBLES = {"majority": "Majority", "most_confident": "Most confident"}
@@ -115,9 +124,10 @@ def _ensemble_finding(results: Results) -> str:
     )
     better, worse = (sum(t["verdict"] == verdict for t in tests) for verdict in ("better", "worse"))
     return (
-        f"Of {len(tests)} ensembles, {better} score significantly more than their best member and "
-        f"{worse} significantly less. The oracle stands {span(points(gaps[0]), points(gaps[-1]))} "
-        "points above the best member, which is the gain that a leak of the reference would show."
+        f"The ensemble is significantly better than its best member in {some(better)} of "
+        f"{len(tests)} cases, and worse in {some(worse)}. The oracle stands "
+        f"{span(points(gaps[0]), points(gaps[-1]))} points above the best member: that much gain "
+        "can come from a leak of the reference alone."
     )
 
 

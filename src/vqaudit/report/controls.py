@@ -16,6 +16,7 @@ from vqaudit.report.text import (
     p_value,
     points,
     score,
+    some,
     span,
     verdict,
 )
@@ -162,12 +163,10 @@ def _image(results: Results) -> str:
             continue
         gains = sorted(test["difference"] for test in tests)
         better = [test for test in tests if test["verdict"] == "better"]
-        fragile = sum(test["fails_by_wording"] for test in better)
         sentences.append(
             f"Against {_described(condition)}, the right image adds "
             f"{span(points(gains[0]), points(gains[-1]))} points; the gain is significant in "
-            f"{len(better)} of {len(tests)} runs"
-            + (f", {fragile} of which fail when clustered by wording." if fragile else ".")
+            f"{some(len(better))} of {len(tests)} runs{_caveat(better)}."
         )
     return " ".join(sentences) or NONE
 
@@ -184,13 +183,11 @@ def _lookup(results: Results) -> str:
             if test["verdict"] == "better"
         ]
         behind = [test for test in here if test["verdict"] == "worse"]
-        fragile = sum(test["fails_by_wording"] for test in behind)
-        caveat = f" ({fragile} of them{WORDING_MARK})" if fragile else ""
         sentences.append(
             f"On {escape(results.title(data))}, looking up the commonest training answer to the "
-            f"same wording scores {points(value)}% with no image; of {len(here)} models, "
-            f"{len(behind)} score significantly less{caveat} and "
-            f"{listed(ahead) or 'none'} significantly more."
+            f"same wording scores {points(value)}% with no image. It is significantly ahead of "
+            f"{some(len(behind))} of {len(here)} models{_caveat(behind)}, and behind "
+            f"{listed(ahead) or 'none'}."
         )
     return " ".join(sentences) or "This study looks up no training answers."
 
@@ -206,6 +203,11 @@ def _overlap(results: Results) -> str:
         if found
         else "No data set here has a training split to audit."
     )
+
+
+def _caveat(tests: list[dict[str, Any]]) -> str:
+    fragile = sum(test["fails_by_wording"] for test in tests)
+    return f" ({some(len(tests) - fragile)} when clustered by wording)" if fragile else ""
 
 
 def _audits(results: Results) -> dict[str, Any]:

@@ -14,15 +14,15 @@ def sensitivity(caption: str) -> None:
             escape(test["title"]),
             escape(f"{test['first']} − {test['second']}"),
             escape(p_value(test["mcnemar"]["p"])) if "mcnemar" in test else "",
-            *(
-                f"{check['verdict']} ({interval(check['low'], check['high'])})"
-                for check in (test["sensitivity"]["question"], test, test["sensitivity"]["wording"])
-            ),
+            test["sensitivity"]["question"]["verdict"],
+            test["verdict"],
+            test["sensitivity"]["wording"]["verdict"],
+            interval(*(test["sensitivity"]["wording"][end] for end in ("low", "high"))),
         ]
         for test in results.tests(results.family())
     ]
     headers = ["Data set", "Pair", "McNemar p", "By question", "By image", "By wording"]
-    print_table("sensitivity", caption, headers, rows, left=2, grouped=1)
+    print_table("sensitivity", caption, [*headers, "Its interval"], rows, left=2, grouped=1)
 
 
 def simulation(caption: str) -> None:

@@ -6,7 +6,7 @@ from vqaudit.layout import RunName
 from vqaudit.report.canvas import Point, forest
 from vqaudit.report.markdown import print_table
 from vqaudit.report.results import Entry, Results, run_name
-from vqaudit.report.text import difference, escape, listed, marks, points, score, verdict
+from vqaudit.report.text import difference, escape, listed, marks, points, score, some, verdict
 from vqaudit.scoring.scores import METRICS
 from vqaudit.versions import PROTOCOLS
 
@@ -121,8 +121,8 @@ def _prompts(results: Results) -> str:
         f"points, for {escape(widest['first'])} under *{escape(name.condition)}*, on "
         f"{widest['n']:,} questions about {widest['clusters']:,} images. Questions with a reply "
         f"that was cut off account for {points(entry['from_cut_off'], '+')} points of it, and the "
-        f"rest for {points(entry['from_finished'], '+')}. Of {len(tests)} changes, {significant} "
-        "are significant after correction."
+        f"rest for {points(entry['from_finished'], '+')}. After correction, the change is "
+        f"significant in {some(significant)} of {len(tests)} runs."
     )
 
 

@@ -7,7 +7,17 @@ from vqaudit.layout import RunName
 from vqaudit.params import IMPORTED, Pairs
 from vqaudit.report.markdown import print_table
 from vqaudit.report.results import Entry, Results, run_name
-from vqaudit.report.text import difference, escape, listed, p_value, points, score, span, verdict
+from vqaudit.report.text import (
+    INFERRED_MARK,
+    difference,
+    escape,
+    listed,
+    p_value,
+    points,
+    score,
+    span,
+    verdict,
+)
 from vqaudit.scoring.scores import METRICS
 
 KINDS = ("yes/no", "choice", "number", "open")
@@ -163,4 +173,4 @@ def power(caption: str) -> None:
 def cut_off(run: Entry) -> str:
     """The replies that hit a token limit. A file with no stop reasons gives only a guess."""
     count = f"{run['truncated']:,}"
-    return count if run["stops"] == "recorded" else f"{count}?"
+    return count if run["stops"] == "recorded" else INFERRED_MARK + count

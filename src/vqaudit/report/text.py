@@ -6,7 +6,9 @@ from typing import Any
 
 MARKUP = re.compile(r"""([\\`*_{}\[\]<>#|$@~^&"])""")
 IMPORTED_MARK, TRAINED_MARK, ROUGH_MARK, PARTIAL_MARK, WORDING_MARK = "◊†‡§¶"
+INFERRED_MARK = "≈"
 NOTES = {
+    INFERRED_MARK: "Inferred from the text, since the file has no stop reasons.",
     IMPORTED_MARK: "Other people's run, under another prompt.",
     TRAINED_MARK: "Its training drew on this data set.",
     ROUGH_MARK: "Too few clusters or outcomes: the interval may be too narrow.",
@@ -63,6 +65,11 @@ def decimal(estimate: Mapping[str, Any]) -> str:
 def verdict(test: Mapping[str, Any]) -> str:
     """A test's verdict, marked if it depends on clustering by image."""
     return str(test["verdict"]) + (WORDING_MARK if test.get("fails_by_wording") else "")
+
+
+def some(count: int) -> str:
+    """A count in a sentence."""
+    return f"{count:,}" if count else "none"
 
 
 def span(low: str, high: str) -> str:

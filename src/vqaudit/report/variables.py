@@ -10,7 +10,7 @@ from vqaudit.layout import RunName
 from vqaudit.params import IMPORTED
 from vqaudit.report import confidence, controls, inference, judge, marking
 from vqaudit.report.results import Entry, Results
-from vqaudit.report.text import escape, interval, listed, marks, points, span
+from vqaudit.report.text import escape, interval, listed, marks, points, some, span
 from vqaudit.scoring.scores import METRICS
 from vqaudit.stats.clusters import ALPHA
 
@@ -51,9 +51,9 @@ def variables(results: Results) -> dict[str, Any]:
         "tests": {
             "all": str(len(primary)),
             "significant": str(verdicts["better"] + verdicts["worse"]),
-            "equivalent": str(verdicts["equivalent"]),
+            "equivalent": some(verdicts["equivalent"]),
             "inconclusive": str(verdicts["inconclusive"]),
-            "by_wording": str(sum(test["fails_by_wording"] for test in primary)),
+            "by_wording": some(sum(test["fails_by_wording"] for test in primary)),
         },
         "findings": {
             "prompts": _prompts(results),
