@@ -11,7 +11,7 @@ from studies import ROOT, SOURCES, copy_from_repository, edit_yaml, start_dvc, t
 
 from vqaudit.data.catalogue import load_catalogued
 from vqaudit.layout import judged_runs, run_names
-from vqaudit.params import load_params
+from vqaudit.params_file import load_params
 
 PARAMS = load_params(ROOT / "params.yaml")
 FROM_RESULTS_ALONE = ("statistics", "analysis", "simulation")

@@ -8,7 +8,7 @@ from transformers import AutoTokenizer
 from vqaudit.conditions.prompts import PROMPTS
 from vqaudit.data.catalogue import load_catalogued
 from vqaudit.engine.model import open_model
-from vqaudit.params import load_params
+from vqaudit.params_file import load_params
 from vqaudit.scoring.encoder import Encoder
 
 pytestmark = pytest.mark.slow

@@ -3,25 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterable
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-import yaml
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
     StringConstraints,
-    ValidationError,
     field_validator,
     model_validator,
 )
 
-from vqaudit.errors import InputError, explain
 from vqaudit.files import digest
 from vqaudit.versions import PROTOCOLS
-
-PARAMS_FILE = Path("params.yaml")
 
 # Names become folders, shell words and DVC parameter paths, in which a dot means nesting.
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
@@ -331,35 +325,3 @@ class Params(Settings):
             if repeated := [name for name, count in Counter(names).items() if count > 1]:
                 raise ValueError(f"the {what} {repeated[0]} is already taken")
         return self
-
-
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys, which would drop a model in silence."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats {key.value!r}")
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-def load_params(path: Path = PARAMS_FILE) -> Params:
-    """Read and validate a study's settings."""
-    if not path.is_file():
-        raise InputError(f"{path}: not found. Run this command in a study's folder.")
-    try:
-        return Params.model_validate(yaml.load(path.read_bytes(), _UniqueKeyLoader))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: {' '.join(str(error).split())}. Correct the YAML.") from None
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error)}. docs/study.md lists the keys.") from None
-
-
-def params_here() -> Params | None:
-    """The settings of the study in the working folder, if there is one."""
-    # Other DVC projects have a file of the same name.
-    text = PARAMS_FILE.read_text("utf-8", "replace") if PARAMS_FILE.is_file() else ""
-    is_study = all(re.search(f"^{key}:", text, re.MULTILINE) for key in ("models", "conditions"))
-    return load_params() if is_study else None

@@ -60,7 +60,8 @@ def score(
     from vqaudit.analysis.labels import corrected_judge_accuracy
     from vqaudit.analysis.summary import summarise
     from vqaudit.cli.exports import write_items
-    from vqaudit.params import Resampling, params_here
+    from vqaudit.params import Resampling
+    from vqaudit.params_file import params_here
 
     if labels and not judge:
         raise InputError(f"{labels}: labels correct a judge. Name one with --judge.")
@@ -103,7 +104,8 @@ def compare(
     from vqaudit.analysis.comparison import compare_family
     from vqaudit.analysis.pairing import check_paired, clustered_by, on_common_items
     from vqaudit.analysis.summary import signature
-    from vqaudit.params import Resampling, params_here
+    from vqaudit.params import Resampling
+    from vqaudit.params_file import params_here
 
     if len(files) < 2:
         raise InputError(f"{files[0]}: there is nothing to compare it with. Give a second file.")

@@ -28,7 +28,7 @@ def overlap(
     from vqaudit.analysis.overlap import audit
     from vqaudit.cli.names import data_named
     from vqaudit.data.catalogue import training_sources
-    from vqaudit.params import params_here
+    from vqaudit.params_file import params_here
 
     params = params_here()
     test = data_named(data, params)

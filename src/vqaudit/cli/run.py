@@ -37,7 +37,8 @@ def run(
     from vqaudit.conditions.condition import requests_under
     from vqaudit.engine import runner
     from vqaudit.engine.store import read_answers
-    from vqaudit.params import BASELINES, params_here
+    from vqaudit.params import BASELINES
+    from vqaudit.params_file import params_here
 
     params = params_here()
     if train and model not in BASELINES:

@@ -19,7 +19,7 @@ def sheet(
 ) -> None:
     """Write a blind, random sample of answers to label, for `score --labels`."""
     from vqaudit.cli.exports import write_sheet
-    from vqaudit.params import params_here
+    from vqaudit.params_file import params_here
     from vqaudit.scoring.labels import sheet_rows
 
     if out.suffix.lower() not in (".csv", ".xlsx"):

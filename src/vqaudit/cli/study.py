@@ -21,7 +21,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Recompute the study's pinned numbers. Exit with 1 and name each that differs."""
-    from vqaudit.params import load_params
+    from vqaudit.params_file import load_params
     from vqaudit.study import verification
 
     checks = verification.verify(load_params(), rerun=rerun)
@@ -48,7 +48,7 @@ def verify(
 
 def pin() -> None:
     """Record in pins.yaml the hash of each data set in params.yaml."""
-    from vqaudit.params import load_params
+    from vqaudit.params_file import load_params
     from vqaudit.study import pins
 
     pins.pin(load_params())
@@ -57,7 +57,7 @@ def pin() -> None:
 @stage.command("data")
 def data_step(step: str, data: str) -> None:
     """Take one data set through one step: check or overlap."""
-    from vqaudit.params import load_params
+    from vqaudit.params_file import load_params
     from vqaudit.study import stages
 
     params = load_params()
@@ -70,7 +70,7 @@ def data_step(step: str, data: str) -> None:
 def run_step(step: str, model: str, data: str, condition: str) -> None:
     """Take one run through one step: infer, judge, bertscore or score."""
     from vqaudit import layout
-    from vqaudit.params import load_params
+    from vqaudit.params_file import load_params
     from vqaudit.study import judging, stages
 
     params, name = load_params(), layout.RunName(model, data, condition)
@@ -87,7 +87,7 @@ def run_step(step: str, model: str, data: str, condition: str) -> None:
 @stage.command()
 def extraction(sample: str) -> None:
     """Measure the extractor on one labelled sample."""
-    from vqaudit.params import load_params
+    from vqaudit.params_file import load_params
     from vqaudit.study.stages import extraction_stage
 
     params = load_params()
@@ -98,7 +98,7 @@ def extraction(sample: str) -> None:
 @stage.command("study")
 def study_step(step: str) -> None:
     """Run a step of the whole study: judge-check, statistics, analysis or simulation."""
-    from vqaudit.params import load_params
+    from vqaudit.params_file import load_params
     from vqaudit.study import judging, stages
 
     steps = {

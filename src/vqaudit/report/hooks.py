@@ -10,7 +10,7 @@ import vqaudit
 from vqaudit.errors import InputError
 from vqaudit.files import digest, file_sha256, write_atomically
 from vqaudit.layout import RESULTS
-from vqaudit.params import PARAMS_FILE
+from vqaudit.params_file import PARAMS_FILE
 from vqaudit.report.results import Results
 from vqaudit.report.variables import variables
 

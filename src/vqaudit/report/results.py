@@ -9,7 +9,8 @@ from typing import Any, Self
 from vqaudit import layout
 from vqaudit.errors import InputError
 from vqaudit.layout import RunName
-from vqaudit.params import BASELINES, Pairs, Params, load_params
+from vqaudit.params import BASELINES, Pairs, Params
+from vqaudit.params_file import load_params
 from vqaudit.report.text import IMPORTED_MARK, TRAINED_MARK
 from vqaudit.stats.intervals import ENOUGH_CLUSTERS
 

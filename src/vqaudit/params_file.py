@@ -1,0 +1,45 @@
+"""Reading `params.yaml`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from vqaudit.errors import InputError, explain
+from vqaudit.params import Params
+
+PARAMS_FILE = Path("params.yaml")
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys, which would drop a model in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats {key.value!r}")
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def load_params(path: Path = PARAMS_FILE) -> Params:
+    """Read and validate a study's settings."""
+    if not path.is_file():
+        raise InputError(f"{path}: not found. Run this command in a study's folder.")
+    try:
+        return Params.model_validate(yaml.load(path.read_bytes(), _UniqueKeyLoader))
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: {' '.join(str(error).split())}. Correct the YAML.") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)}. docs/study.md lists the keys.") from None
+
+
+def params_here() -> Params | None:
+    """The settings of the study in the working folder, if there is one."""
+    # Other DVC projects have a file of the same name.
+    text = PARAMS_FILE.read_text("utf-8", "replace") if PARAMS_FILE.is_file() else ""
+    is_study = all(re.search(f"^{key}:", text, re.MULTILINE) for key in ("models", "conditions"))
+    return load_params() if is_study else None
