@@ -35,7 +35,7 @@ conditions:
 controls:
   data:
     slake: {images: all}
-    vqa-rad: {images: 64}
+    vqa-rad: {images: all}
   conditions:
     no-image: {prompt: direct, image: none}
     swapped: {prompt: direct, image: swapped}
