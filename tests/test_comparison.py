@@ -155,8 +155,9 @@ def test_a_summary_shows_marks_counts_and_the_corrected_judge(capsys):
         "corrected_judge_accuracy": metric | {"labelled": 12},
     }
     counts = {"n": 40, "clusters": 35, "missing": 0, "truncated": 2, "unreadable": 3}
-    show_summary(counts | {"metrics": metrics, "signature": "s"})
+    show_summary(counts | {"metrics": metrics, "signature": "s", "stops": "inferred"})
     shown = capsys.readouterr().out
+    assert "truncation is inferred" in shown
     assert shown.count("25.0 to 75.0*") == 1
     for text in ("1.50", "2 truncated, 3 unreadable", "on 12 labels", "* Rough"):
         assert text in shown

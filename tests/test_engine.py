@@ -153,8 +153,9 @@ def test_logits_that_are_not_finite_stop_the_run(tiny, pictures):
 def test_a_model_that_cannot_take_the_request_says_so(tiny, pictures):
     with pytest.raises(InputError, match="takes no images"):
         model_of(tiny("llama")).render(ask(pictures)[0])
-    with pytest.raises(InputError, match="has 0 images"):
-        model_of(tiny("blip")).render(Prompt("", 2).request("1", Question("Why?")))
+    two = Question("Why?", tuple(File(path.name, path) for path in pictures[:2]))
+    with pytest.raises(InputError, match="has 2 images"):
+        model_of(tiny("blip")).render(Prompt("", 2).request("1", two))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
