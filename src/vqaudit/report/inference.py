@@ -3,7 +3,7 @@
 from vqaudit import layout
 from vqaudit.report.markdown import print_table
 from vqaudit.report.results import Results, read_result
-from vqaudit.report.text import escape, interval, p_value, points, span
+from vqaudit.report.text import escape, interval, marks, p_value, points, span
 
 
 def sensitivity(caption: str) -> None:
@@ -17,7 +17,8 @@ def sensitivity(caption: str) -> None:
             test["sensitivity"]["question"]["verdict"],
             test["verdict"],
             test["sensitivity"]["wording"]["verdict"],
-            interval(*(test["sensitivity"]["wording"][end] for end in ("low", "high"))),
+            interval(*(test["sensitivity"]["wording"][end] for end in ("low", "high")))
+            + marks(test["sensitivity"]["wording"]),
         ]
         for test in results.tests(results.family())
     ]
