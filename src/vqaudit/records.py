@@ -4,14 +4,29 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from vqaudit.files import digest
 
-Kind = Literal["yes/no", "choice", "number", "open"]
+Kind = Literal["yes/no", "choice", "number", "open", "ranking", "report", "dialogue"]
 YES_NO = ("yes", "no")
+
+
+@dataclass(frozen=True)
+class View:
+    """Which picture is made of a file or folder that holds more than one.
+
+    Attributes:
+        part: A DICOM series, a plane of a NIfTI volume or an array's name: `PATH#PART` in a table.
+        frames: Slices or frames, from 0. Several make a grid, and none is the middle one.
+        window: A named CT window, in place of the file's own.
+    """
+
+    part: str = ""
+    frames: tuple[int, ...] = ()
+    window: str = ""
 
 
 @dataclass(frozen=True)
@@ -22,15 +37,53 @@ class File:
     path: Path
     sha256: str | None = None
     url: str | None = None
+    view: View = View()
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One chat turn. The instruction stands apart, for models that take a bare question."""
+
+    role: Literal["system", "user", "assistant"]
+    text: str
+    media: tuple[File, ...] = ()
+    instruction: str = ""
+
+
+@dataclass(frozen=True)
+class Example:
+    """Another question with its answer, to be shown before the one that is asked."""
+
+    text: str
+    media: tuple[File, ...]
+    answer: str
 
 
 @dataclass(frozen=True)
 class Question:
-    """All that a model may be shown. Conditions and extraction are given nothing more."""
+    """All that a model may be shown. Prompts and extraction are given nothing more.
+
+    `history` is the dialogue before it, and `examples` are shown if the condition asks for them.
+    """
 
     text: str
     media: tuple[File, ...] = ()
     options: tuple[str, ...] = ()
+    history: tuple[Turn, ...] = ()
+    examples: tuple[Example, ...] = ()
+
+    @property
+    def all_media(self) -> tuple[File, ...]:
+        """Its examples' media, and its own."""
+        return (*(file for example in self.examples for file in example.media), *self.media)
+
+    @property
+    def context(self) -> list[object]:
+        """What stands before it, for a hash. Empty for most questions."""
+        return [[turn.role, turn.text] for turn in self.history] + [
+            [example.text, [file.name for file in example.media], example.answer]
+            for example in self.examples
+        ]
 
     @property
     def letters(self) -> tuple[str, ...]:
@@ -46,12 +99,23 @@ class Question:
     @property
     def hash(self) -> str:
         """Tells whether a stored answer was given to this question, without storing its text."""
-        return digest([self.text, self.options, [file.name for file in self.media]], 8)
+        return digest([self.text, self.options, [f.name for f in self.media], *self.context], 8)
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """Something that a reply in a dialogue should do or, with negative points, should not."""
+
+    text: str
+    points: float
 
 
 @dataclass(frozen=True)
 class Item:
-    """A question with its references. Items of one cluster are not independent."""
+    """A question with its references. Items of one cluster are not independent.
+
+    A case has the `explanation` of its answer, and a dialogue a `rubric` in place of references.
+    """
 
     id: str
     cluster: str
@@ -59,16 +123,8 @@ class Item:
     references: tuple[str, ...]
     kind: Kind
     tags: Mapping[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Turn:
-    """One chat turn. The instruction stands apart, for models that take a bare question."""
-
-    role: Literal["system", "user", "assistant"]
-    text: str
-    media: tuple[File, ...] = ()
-    instruction: str = ""
+    explanation: str = ""
+    rubric: tuple[Criterion, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -82,6 +138,7 @@ class Request:
         max_new_tokens: Where the reply is cut off.
         choices: The labels among which confidence is measured, if the reply is one of them.
         marker: The text after which the answer is expected, if not at the start.
+        picks: Whether the reply is the likeliest of the choices, whatever else is likelier.
         forced: Token ids to replay in place of the model's own choices.
     """
 
@@ -91,6 +148,7 @@ class Request:
     max_new_tokens: int
     choices: tuple[str, ...] = YES_NO
     marker: str = ""
+    picks: bool = False
     forced: tuple[int, ...] = ()
 
     @property
@@ -126,7 +184,10 @@ class Reply(BaseModel):
 
 
 class Answer(Reply):
-    """A reply as stored: one line of an answer file."""
+    """A reply as stored: one line of an answer file.
+
+    `staging` holds the settings of a condition that gave the items examples or other options.
+    """
 
     format: Literal[1] = 1
     id: str
@@ -136,3 +197,4 @@ class Answer(Reply):
     data: str
     condition: str
     runtime: str
+    staging: dict[str, Any] | None = None

@@ -11,7 +11,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from vqaudit.data.download import fetch
-from vqaudit.data.pixels import checked_pixel_hash, load_image
+from vqaudit.data.pixels import checked_pixel_hash, picture_of
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.files import file_sha256
 from vqaudit.progress import notice, progress
@@ -128,7 +128,7 @@ def _read(files: Sequence[File], role: str) -> Iterator[tuple[File, Image.Image,
     with progress(f"Reading {role} images", len(files), "images") as advance:
         for file in files:
             try:
-                image = load_image(file.path)
+                image = picture_of(file)
                 if not verified and file.sha256 not in (None, file_sha256(file.path)):
                     raise InputError(f"{file.path}: is not the pinned file. Download it again.")
             except InputError as error:

@@ -16,6 +16,10 @@ from vqaudit.errors import InputError
 from vqaudit.files import digest
 from vqaudit.records import File, Item
 
+Task = Literal[
+    "vqa", "in-context", "choice", "classification", "ranking", "dialogue", "report", "case"
+]
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -30,6 +34,7 @@ class Entry:
         text_metrics: Whether its benchmark reports BLEU, ROUGE and METEOR.
         credit: Its makers, who must be named wherever it is shown.
         publish: What the licence lets a site show: nothing, the text, or the images too.
+        task: What is asked, which sets the default condition.
     """
 
     title: str
@@ -40,6 +45,7 @@ class Entry:
     text_metrics: bool = False
     credit: str = ""
     publish: Literal["nothing", "text", "all"] = "nothing"
+    task: Task = "vqa"
 
 
 CATALOGUE = {
@@ -119,7 +125,12 @@ class DataSet:
     @property
     def media(self) -> list[File]:
         """Each distinct media file."""
-        return list(dict.fromkeys(file for item in self.items for file in item.question.media))
+        return list(dict.fromkeys(file for item in self.items for file in item.question.all_media))
+
+    @property
+    def entry(self) -> Entry | None:
+        """Its place in the catalogue, unless it is a user's table."""
+        return None if self.table else CATALOGUE.get(catalogue_name(self.source))
 
     def of_images(self, count: int, seed: int) -> "DataSet":
         """A seeded sample of the images, each with all its questions."""
@@ -136,7 +147,9 @@ class DataSet:
             [
                 [item.id, item.cluster, item.references, item.kind, dict(item.tags)],
                 [item.question.text, item.question.options],
-                [file.sha256 or file.name for file in item.question.media],
+                [file.sha256 or file.name for file in item.question.all_media],
+                *item.question.context,
+                *filter(None, [item.explanation, [[c.text, c.points] for c in item.rubric]]),
             ]
             for item in self.items
         ]

@@ -18,6 +18,11 @@ MOST_FAULTS_LISTED = 20
 _pixel_hashes: dict[str, str] = {}
 
 
+def picture_of(file: File) -> Image.Image:
+    """What a model is shown of a file."""
+    return load_image(file.path)
+
+
 def load_image(path: Path) -> Image.Image:
     """Read a picture or a DICOM file as 8-bit RGB."""
     if not path.is_file():
@@ -50,7 +55,7 @@ def checked_pixel_hash(file: File, image: Image.Image | None = None) -> str:
     """
     if file.sha256 in _pixel_hashes:
         return _pixel_hashes[file.sha256]
-    found = pixel_hash(image or load_image(file.path))
+    found = pixel_hash(image or picture_of(file))
     if file.sha256:
         _pixel_hashes[file.sha256] = found
     return found

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 from vqaudit import versions
-from vqaudit.data.pixels import load_image
+from vqaudit.data.pixels import picture_of
 from vqaudit.engine.model import Model, open_model
 from vqaudit.errors import InputError
 from vqaudit.params import ModelSettings
@@ -48,7 +48,7 @@ def pack(batch: Sequence[Request], render: Callable[[Request], str]) -> Parcel:
     return Parcel(
         _with_media(batch, lambda file: File(names[file], Path(names[file]))),
         tuple(map(render, batch)),
-        {name: _bare_png(load_image(file.path)) for file, name in names.items()},
+        {name: _bare_png(picture_of(file)) for file, name in names.items()},
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter, ValidationError
 
-from vqaudit.data.pixels import load_image
+from vqaudit.data.pixels import picture_of
 from vqaudit.engine.endpoint.confidence import Step, confidence
 from vqaudit.engine.endpoint.transport import RequestError
 from vqaudit.records import File, Reply, Request, Turn
@@ -46,7 +46,7 @@ class Dialect:
 
 def data_url(file: File) -> str:
     """The decoded pixels alone: no file name, DICOM header or EXIF leaves the machine."""
-    image, buffer = load_image(file.path), io.BytesIO()
+    image, buffer = picture_of(file), io.BytesIO()
     image.info.clear()
     image.save(buffer, "PNG", compress_level=1)
     return f"data:image/png;base64,{b64encode(buffer.getvalue()).decode()}"

@@ -10,7 +10,7 @@ import torch
 from PIL.Image import Image
 from transformers import AutoModelForCausalLM, AutoModelForImageTextToText, GenerationConfig
 
-from vqaudit.data.pixels import load_image
+from vqaudit.data.pixels import picture_of
 from vqaudit.engine.local.attention import Attention, Patch, Token, attention_of
 from vqaudit.engine.local.base import LocalModel
 from vqaudit.engine.local.forest import Forest
@@ -96,7 +96,7 @@ class ChatModel(LocalModel):
     def inputs(self, requests: Sequence[Request]) -> Any:
         """The processor's tensors for a batch, padded on the left."""
         prompts = [self.render(request) for request in requests]
-        images = [[load_image(file.path) for file in request.media] for request in requests]
+        images = [[picture_of(file) for file in request.media] for request in requests]
         inputs = self.processor(
             text=prompts,
             **({"images": images} if any(images) else {}),
@@ -184,7 +184,7 @@ class ChatModel(LocalModel):
         return TokenTree(prompts, traces, embed, self.attention)
 
     def _encode(self, file: File) -> EncodedImage:
-        encoded = self._features(load_image(file.path), self._see)
+        encoded = self._features(picture_of(file), self._see)
         ids, count = encoded["ids"].tolist(), len(encoded["patches"])
         if (room := ids.count(self.config.image_token_id)) != count:
             raise InputError(

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from PIL import Image
 
-from vqaudit.data.pixels import load_image
+from vqaudit.data.pixels import picture_of
 from vqaudit.engine.local.base import LocalModel
 from vqaudit.engine.local.trace import Trace
 from vqaudit.errors import InputError
@@ -91,4 +91,4 @@ class EncoderDecoderModel(LocalModel):
 
 def picture(media: tuple[File, ...]) -> Image.Image:
     """A request's image, or the grey one."""
-    return load_image(media[0].path) if media else Image.new("RGB", (64, 64), "grey")
+    return picture_of(media[0]) if media else Image.new("RGB", (64, 64), "grey")
