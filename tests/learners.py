@@ -10,7 +10,8 @@ import torch
 from PIL import Image
 
 from vqaudit.data.table import load_data
-from vqaudit.params import ConditionSettings, ModelSettings
+from vqaudit.params import ModelSettings
+from vqaudit.params_conditions import ConditionSettings
 from vqaudit.recipes import Recipe
 from vqaudit.tuning.families import open_learner
 from vqaudit.tuning.job import Job

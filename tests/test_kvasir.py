@@ -6,9 +6,9 @@ from collections import Counter
 import httpx
 import pytest
 
-from vqaudit.analysis.copies import find_copies
 from vqaudit.data import download
 from vqaudit.data.catalogue import load_catalogued, training_sources
+from vqaudit.data.copies import find_copies
 from vqaudit.data.kvasir import ROWS, SAME_SCENE, question_type
 from vqaudit.scoring.protocols import PROTOCOLS
 

@@ -10,8 +10,8 @@ from PIL import Image, ImageEnhance
 from scipy.ndimage import gaussian_filter
 
 from vqaudit import versions
-from vqaudit.analysis import copies
 from vqaudit.analysis.overlap import audit, write_overlap
+from vqaudit.data import copies
 from vqaudit.data.catalogue import DataSet, load_catalogued
 from vqaudit.data.table import load_data
 from vqaudit.errors import UnavailableError

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vqaudit.params import ADAPTERS, BASELINES, IMPORTED, LOOKUP, Params, Subset
+from vqaudit.params_conditions import ConditionSettings
+from vqaudit.params_experiments import ExperimentRun
 
 RESULTS = Path("results")
 SEARCHES = Path(ADAPTERS, "searches")
@@ -68,6 +70,16 @@ def extractor_check(sample: str) -> Path:
 def audit_rows(name: str) -> Path:
     """What we find in each row of a file that another study published."""
     return RESULTS / "checks" / f"audit-{name}.csv"
+
+
+def fact_check(name: str) -> Path:
+    """Our case metrics beside people's fact scores. The judge's verdicts are beside it."""
+    return RESULTS / "checks" / f"facts-{name}.csv"
+
+
+def experiment_verdicts(entry: ExperimentRun) -> Path:
+    """The judge's ratings of one model under all of a design's conditions."""
+    return RESULTS / "verdicts" / entry.model / f"{entry.design}.jsonl"
 
 
 def cost(model: str) -> Path:
@@ -143,5 +155,17 @@ def error_runs(params: Params) -> list[RunName]:
 
 
 def run_names(params: Params) -> list[RunName]:
-    """Every run of the study."""
+    """Every run of the study, apart from the experiments."""
     return [*answered_runs(params), *imported_runs(params), *baseline_runs(params)]
+
+
+def conditions_run(params: Params, entry: ExperimentRun) -> dict[RunName, ConditionSettings]:
+    """The runs of one entry of the experiments."""
+    conditions = params.experiments.conditions_of(entry)
+    return {RunName(entry.model, entry.design, name): each for name, each in conditions.items()}
+
+
+def experiment_runs(params: Params) -> dict[RunName, ExperimentRun]:
+    """The runs of the experiments' models and rules, each with its entry."""
+    entries = [*params.experiments.runs.values(), *params.experiments.baselines.values()]
+    return {name: entry for entry in entries for name in conditions_run(params, entry)}

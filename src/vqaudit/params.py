@@ -7,6 +7,8 @@ from pydantic import Field, field_validator, model_validator
 
 from vqaudit.data.catalogue import CATALOGUE, catalogue_name
 from vqaudit.files import digest
+from vqaudit.params_conditions import ConditionSettings
+from vqaudit.params_experiments import Experiments
 from vqaudit.recipes import Tuning
 from vqaudit.settings import Name, Precision, Settings
 from vqaudit.versions import PROTOCOLS
@@ -22,6 +24,7 @@ RATINGS_PIN = "compared-with"
 # What stands there before the name of a tuning run or a search.
 TUNING_PIN = "tune-"
 AUDIT_PIN = "audit-"
+FACTS_PIN = "facts-"
 Domain = Literal["general", "medical"]
 Publish = Literal["nothing", "text", "all"]
 # The metrics that every item of every data set has.
@@ -99,31 +102,6 @@ class DataSettings(Settings):
 
     source: str
     restricted: bool = False
-
-
-class ConditionSettings(Settings):
-    """A built-in prompt, whatever the study changes about it, and the image that is shown.
-
-    Swapped images keep the value of the first tag in `within` that the data set has.
-    """
-
-    prompt: Literal["direct", "minimal", "reason", "structured"]
-    instruction: str | None = None
-    max_new_tokens: int | None = Field(default=None, gt=0)
-    image: Literal["own", "none", "swapped"] = "own"
-    within: tuple[str, ...] = ()
-    seed: int = Field(default=0, ge=0)
-
-    @property
-    def with_own_image(self) -> "ConditionSettings":
-        """The condition for which this one is a control."""
-        return self.model_copy(update={"image": "own", "within": (), "seed": 0})
-
-    @model_validator(mode="after")
-    def _only_swaps_are_tuned(self) -> Self:
-        if self.image != "swapped" and (self.within or self.seed):
-            raise ValueError("`within` and `seed` need `image: swapped`")
-        return self
 
 
 class Subset(Settings):
@@ -294,6 +272,7 @@ class Params(Settings):
     prompts: PromptStudy = PromptStudy()
     imported: Imports = Imports()
     extra: Extras = Extras()
+    experiments: Experiments = Experiments()
     tuning: Tuning = Tuning()
     protocol: str
     judge: JudgeSettings

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from vqaudit import versions
-from vqaudit.analysis.copies import Copies, find_copies
 from vqaudit.data.catalogue import DataSet
+from vqaudit.data.copies import Copies, find_copies
 from vqaudit.data.kinds import commonest, option_meant
 from vqaudit.data.wording import wording
 from vqaudit.files import write_json

@@ -13,15 +13,8 @@ from vqaudit.engine.endpoint.opening import open_endpoint, restricted_among
 from vqaudit.engine.lookup import Lookup, training_split
 from vqaudit.engine.model import Model, open_model, require_torch
 from vqaudit.errors import InputError, UnavailableError, explain
-from vqaudit.params import (
-    ADAPTERS,
-    BASELINES,
-    BY_WORDING,
-    ConditionSettings,
-    JudgeSettings,
-    ModelSettings,
-    Params,
-)
+from vqaudit.params import ADAPTERS, BASELINES, BY_WORDING, JudgeSettings, ModelSettings, Params
+from vqaudit.params_conditions import ConditionSettings
 
 if TYPE_CHECKING:
     from vqaudit.scoring.judge import Judge

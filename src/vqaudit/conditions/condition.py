@@ -1,33 +1,86 @@
-"""A condition: a prompt, and the image that goes with it."""
+"""A condition: a prompt, and the images, examples and options that go with it."""
 
 from dataclasses import replace
 
 from vqaudit.conditions.prompts import PROMPTS, prompt_for
+from vqaudit.conditions.staging import staged
 from vqaudit.conditions.swapping import derangement
-from vqaudit.data.catalogue import DataSet
-from vqaudit.params import ConditionSettings
-from vqaudit.records import Request
+from vqaudit.data.catalogue import DataSet, Task
+from vqaudit.errors import InputError
+from vqaudit.params_conditions import ConditionSettings
+from vqaudit.records import File, Request
 
-CONDITIONS = {name: ConditionSettings.model_validate({"prompt": name}) for name in PROMPTS} | {
-    "no-image": ConditionSettings(prompt="direct", image="none"),
-    "swapped": ConditionSettings(prompt="direct", image="swapped"),
-    "swapped-alike": ConditionSettings(
-        prompt="direct", image="swapped", within=("modality", "organ")
-    ),
+_BUILT_IN: dict[str, dict[str, object]] = {
+    **{name: {"prompt": name} for name in PROMPTS},
+    "no-image": {"image": "none"},
+    "swapped": {"image": "swapped"},
+    "swapped-alike": {"image": "swapped", "within": ["modality", "organ"]},
+    "letter-shuffled": {"prompt": "letter", "options": "shuffled"},
+    "likelihood-shuffled": {"prompt": "likelihood", "options": "shuffled"},
+    "examples": {"examples": {}},
+    "examples-by-wording": {"examples": {"by": "wording"}},
+    "examples-by-image": {"examples": {"by": "image"}},
+    "examples-reason": {"prompt": "reason", "examples": {}},
+    "examples-choice": {"prompt": "letter", "examples": {}, "options": "from-examples"},
+    "zero-shot-choice": {
+        "prompt": "letter",
+        "examples": {"shown": False},
+        "options": "from-examples",
+    },
+    "examples-permuted": {"examples": {"order": "permuted"}},
+    "examples-match-first": {"examples": {"order": "match-first"}},
+    "examples-match-last": {"examples": {"order": "match-last"}},
+    "examples-irrelevant": {"examples": {"noise": "irrelevant"}},
+    "examples-same-specialty": {"examples": {"noise": "same-specialty"}},
+    "examples-text-only": {"examples": {}, "image": "none"},
 }
+CONDITIONS = {
+    name: ConditionSettings.model_validate({"prompt": "direct"} | settings)
+    for name, settings in _BUILT_IN.items()
+}
+BY_TASK: dict[Task, str] = {
+    "vqa": "direct",
+    "in-context": "examples",
+    "choice": "letter",
+    "classification": "letter",
+    "ranking": "ranking",
+    "dialogue": "dialogue",
+    "report": "report",
+    "case": "explain",
+}
+
+
+def usual_condition(data: DataSet) -> str:
+    """The condition for a data set's task. A user's table does not say what it is for."""
+    return BY_TASK[data.entry.task] if data.entry else "direct"
 
 
 def requests_under(condition: ConditionSettings, data: DataSet) -> list[Request]:
     """What a model is asked about each item."""
-    prompt = prompt_for(condition)
+    prompt, data = prompt_for(condition), staged(condition, data)
     swaps = (
         derangement(data, condition.within, condition.seed) if condition.image == "swapped" else {}
     )
+
+    def pictures(media: tuple[File, ...]) -> tuple[File, ...]:
+        if condition.image == "none":
+            return ()
+        return media
+
     requests = []
     for item in data.items:
-        own = item.question.media
-        shown = () if condition.image == "none" else swaps.get(own, own)
-        request = prompt.request(item.id, replace(item.question, media=shown))
+        question = item.question
+        if prompt.picks and not question.options:
+            raise InputError(
+                f"{data.source}: item {item.id} has no `options`, whose likelihood could be read. "
+                "Add them, or use the condition `direct`."
+            )
+        examples = question.examples if condition.examples and condition.examples.shown else ()
+        shown = replace(
+            question,
+            media=pictures(swaps.get(question.media, question.media)),
+            examples=tuple(replace(each, media=pictures(each.media)) for each in examples),
+        )
         # The answer is still joined to the item that it will be marked against.
-        requests.append(replace(request, subject=item.question.hash))
+        requests.append(replace(prompt.request(item.id, shown), subject=question.hash))
     return requests

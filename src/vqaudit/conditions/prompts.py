@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from vqaudit.params import ConditionSettings
+from vqaudit.params_conditions import ConditionSettings
 from vqaudit.records import YES_NO, Question, Request, Turn
 
 
@@ -13,19 +13,25 @@ class Prompt:
     instruction: str
     max_new_tokens: int
     marker: str = ""
+    picks: bool = False
 
     def request(self, item_id: str, question: Question) -> Request:
-        """Put a question to a model."""
+        """Put a question to a model, after its dialogue or its examples."""
+        turns = list(question.history)
+        for example in question.examples:
+            turns += [Turn("user", example.text, example.media), Turn("assistant", example.answer)]
         return Request(
             id=item_id,
             subject=question.hash,
-            turns=(Turn("user", question.shown, question.media, self.instruction),),
+            turns=(*turns, Turn("user", question.shown, question.media, self.instruction)),
             max_new_tokens=self.max_new_tokens,
             choices=question.letters or YES_NO,
             marker=self.marker,
+            picks=self.picks,
         )
 
 
+LETTER = "Reply with the letter of the best option and nothing else."
 PROMPTS = {
     "direct": Prompt("Answer in as few words as possible.", max_new_tokens=20),
     "minimal": Prompt("", max_new_tokens=50),
@@ -42,6 +48,19 @@ PROMPTS = {
         "3. Finding: one thing that bears on the question.\n"
         "4. Answer: a word or a short phrase.",
         max_new_tokens=200,
+        marker="Answer:",
+    ),
+    "letter": Prompt(LETTER, max_new_tokens=20, marker="Answer:"),
+    "likelihood": Prompt(LETTER, max_new_tokens=1, picks=True),
+    "ranking": Prompt(
+        "List the ten likeliest diagnoses, the likeliest first, with one name on each line.",
+        max_new_tokens=200,
+    ),
+    "dialogue": Prompt("", max_new_tokens=1024),
+    "report": Prompt("Write full sentences, as a radiologist would.", max_new_tokens=256),
+    "explain": Prompt(
+        "Give the letter of the best option. Then explain which facts of the case point to it.",
+        max_new_tokens=256,
         marker="Answer:",
     ),
 }

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from vqaudit import versions
 from vqaudit.data.pixels import pixel_hashes
@@ -26,6 +27,7 @@ class Labels:
     model: str
     data: str
     condition: str
+    staging: dict[str, Any] | None = field(default=None, compare=False)
 
 
 def fingerprints(
@@ -41,6 +43,7 @@ def fingerprints(
                 "pixels": [pixels[file] for file in request.media],
                 "decoding": [request.max_new_tokens, request.choices, request.marker],
             }
+            | ({"picks": True} if request.picks else {})
         )
         for request in requests
     ]

@@ -105,7 +105,7 @@ def _trials(study: Ledgers, ledger: Ledger, ids: set[str], *, judged: bool) -> I
     conditions = study.params.all_conditions
     data, own = items_of(study.params, run, study.data(run.data)), conditions[run.condition]
     others = [(f"the condition {name}", condition) for name, condition in conditions.items()]
-    others += [(f"the built-in condition {name}", other) for name, other in CONDITIONS.items()]
+    others += [(f"the built-in condition {n}", c) for n, c in CONDITIONS.items() if not c.examples]
     for name, condition in others:
         # Not every data set can have its images swapped.
         with suppress(InputError):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from vqaudit.conditions.examples import example_source
 from vqaudit.data.catalogue import DataSet, load_catalogued
 from vqaudit.data.download import published_answers
 from vqaudit.data.pixels import pixel_hashes
@@ -16,6 +17,7 @@ from vqaudit.errors import InputError, UnavailableError
 from vqaudit.files import digest, file_sha256, write_atomically
 from vqaudit.layout import RunName, imported_runs
 from vqaudit.params import AUDIT_PIN, RATINGS_PIN, TUNING_PIN, Params
+from vqaudit.params_experiments import Design
 from vqaudit.recipes import TuningRun
 
 PIN_FILE = Path("pins.yaml")
@@ -50,6 +52,14 @@ def pinned_tuning_data(name: str, run: TuningRun, *, download: bool = True) -> T
     return data
 
 
+def pinned_design(params: Params, name: str, *, download: bool = True) -> list[DataSet]:
+    """Load a design's data set, then those of its examples, and refuse any but the pinned."""
+    design = params.experiments.designs[name]
+    sets = _design_data(design, download=download)
+    _require(name, _design_hash(design, sets))
+    return sets
+
+
 def pin(params: Params) -> None:
     """Record the hash of every data set and imported file in the study."""
     hashes = {name: load_catalogued(entry.source).hash for name, entry in params.all_data.items()}
@@ -57,9 +67,22 @@ def pin(params: Params) -> None:
     for name, job in (params.tuning.runs | params.tuning.searches).items():
         hashes[TUNING_PIN + name] = _joint_hash(_tuning_data(job))
     hashes |= {AUDIT_PIN + name: file_sha256(_located(f)) for name, f in params.audits.items()}
+    for name, design in params.experiments.designs.items():
+        hashes[name] = _design_hash(design, _design_data(design))
     rated = params.judge.compared_with
     hashes[RATINGS_PIN] = file_sha256(_located(rated)) if rated else "none"
     write_atomically(PIN_FILE, HEADING + yaml.safe_dump(hashes, sort_keys=False))
+
+
+def _design_data(design: Design, *, download: bool = True) -> list[DataSet]:
+    data = load_catalogued(design.source, download=download)
+    sources = {example_source(data, c.examples) for c in design.conditions.values() if c.examples}
+    return [data, *(load_catalogued(s, download=download) for s in sorted(filter(None, sources)))]
+
+
+def _design_hash(design: Design, sets: list[DataSet]) -> str:
+    umls = [file_sha256(_located(design.umls))] if design.umls else []
+    return digest([data.hash for data in sets] + umls, 64)
 
 
 def _tuning_data(run: TuningRun, *, download: bool = True) -> TuningData:

@@ -8,8 +8,9 @@ from itertools import groupby
 from vqaudit.conditions.condition import requests_under
 from vqaudit.data.catalogue import DataSet
 from vqaudit.data.kinds import commonest, option_meant
+from vqaudit.errors import InputError
 from vqaudit.files import digest
-from vqaudit.params import ConditionSettings
+from vqaudit.params_conditions import ConditionSettings
 from vqaudit.records import File, Request
 
 # More questions than this behind one image would make attention the larger cost.
@@ -26,6 +27,11 @@ class Example:
 
 def examples_of(data: DataSet, condition: ConditionSettings) -> list[Example]:
     """Each item with its commonest reference."""
+    if condition.staging or condition.prompt == "likelihood":
+        raise InputError(
+            "Tuning takes no condition with `examples`, other `options` or `likelihood`. "
+            "Use `direct`, or another plain prompt."
+        )
     examples = []
     for item, request in zip(data.items, requests_under(condition, data), strict=True):
         reference = commonest(item.references)[0]

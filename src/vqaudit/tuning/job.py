@@ -9,7 +9,8 @@ from vqaudit.data.pixels import pixel_hashes
 from vqaudit.engine.runner import fingerprints
 from vqaudit.errors import InputError
 from vqaudit.files import digest
-from vqaudit.params import ConditionSettings, ModelSettings
+from vqaudit.params import ModelSettings
+from vqaudit.params_conditions import ConditionSettings
 from vqaudit.recipes import Recipe
 from vqaudit.tuning.examples import examples_of
 from vqaudit.tuning.families import open_learner

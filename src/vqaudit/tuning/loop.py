@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from vqaudit.params import ConditionSettings
+from vqaudit.params_conditions import ConditionSettings
 from vqaudit.progress import notice, progress
 from vqaudit.recipes import Recipe
 from vqaudit.tuning.checkpoint import Progress, Tensors, read_checkpoint, write_checkpoint

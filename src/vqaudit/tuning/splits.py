@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from vqaudit.analysis.copies import find_copies
 from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name, load_catalogued
+from vqaudit.data.copies import find_copies
 from vqaudit.data.pixels import pixel_hashes
 from vqaudit.errors import InputError, some_of
 from vqaudit.files import digest

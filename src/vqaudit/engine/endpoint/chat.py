@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from vqaudit.data.pixels import picture_of
-from vqaudit.engine.endpoint.confidence import Step, confidence
+from vqaudit.engine.endpoint.confidence import Step, confidence, picked
 from vqaudit.engine.endpoint.transport import RequestError
 from vqaudit.records import File, Reply, Request, Turn
 
@@ -104,11 +104,13 @@ def read_reply(request: Request, document: object) -> tuple[Reply, list[Step]]:
     facts: dict[str, Any] = {"text": refusal or text, "token_ids": (), **counts}
     if refusal or choice.finish_reason == "content_filter":
         return Reply(**facts, stop="refused"), []
+    steps = _steps(choice.logprobs)
+    if request.picks and steps:
+        return Reply(**facts | picked(request.choices, steps[0])), steps
     at_limit = (usage.completion_tokens or 0) >= request.max_new_tokens
     cut_off = choice.finish_reason in CUT_OFF if choice.finish_reason else at_limit
     if not text.strip():
         return Reply(**facts, stop="length" if cut_off else "empty"), []
-    steps = _steps(choice.logprobs)
     sure = confidence(request, text, steps)
     return Reply(**facts, **sure, stop="length" if cut_off else "end"), steps
 

@@ -136,6 +136,11 @@ class Endpoint:
                 f"{self.address}: gives no log-probabilities, so the judge cannot be read from "
                 "them. Use `--reading generated`, or `judge.reading: generated` in params.yaml."
             )
+        if request.picks and reply.stop != "refused" and not are_measured(steps):
+            raise InputError(
+                f"{self.address}: gives no log-probabilities, so the options' likelihood cannot "
+                "be read. Use the condition `letter`."
+            )
         text = self._secrets.hide(reply.text, SHORTEST_SECRET_IN_A_REPLY)
         return reply.model_copy(update={"text": text})
 

@@ -72,6 +72,17 @@ def confidence(request: Request, text: str, steps: Sequence[Step]) -> dict[str, 
     return {"confidence": among[label], "confidence_kind": "options", "probabilities": among}
 
 
+def picked(choices: Sequence[str], step: Step) -> dict[str, Any]:
+    """A reply's fields for the likeliest of the listed choices; empty if none is listed."""
+    mass = _mass(choices, step)
+    label = max(choices, key=mass.__getitem__)
+    if not mass[label]:
+        return {"text": "", "stop": "empty"}
+    among = _shares(choices, step)
+    sure = {"confidence": among[label], "confidence_kind": "options"} if among else {}
+    return {"text": label, "stop": "end", "probabilities": among, **sure}
+
+
 def _chosen(request: Request, text: str, steps: Sequence[Step]) -> tuple[str, Step] | None:
     """The choice that the answer opens with, and the step at which it was made."""
     markers = re.finditer(re.escape(request.marker), text, re.IGNORECASE) if request.marker else ()
@@ -91,13 +102,19 @@ def _spells(candidate: Candidate, label: str) -> bool:
     return candidate.token.removeprefix(" ") in (label, label.title(), label.upper())
 
 
+def _mass(choices: Sequence[str], step: Step) -> dict[str, float]:
+    return {
+        label: sum(math.exp(each.logprob) for each in step.listed if _spells(each, label))
+        for label in choices
+    }
+
+
 def _shares(choices: Sequence[str], step: Step) -> dict[str, float] | None:
     """Each choice's probability among the choices, unless unlisted ones could change it."""
-    listed = [(each, math.exp(each.logprob)) for each in step.listed]
-    mass = {label: sum(p for each, p in listed if _spells(each, label)) for label in choices}
+    listed, mass = [math.exp(each.logprob) for each in step.listed], _mass(choices, step)
     absent, total = sum(not p for p in mass.values()), sum(mass.values())
     # An unlisted token is no likelier than the last listed, and all have only what is left.
-    unlisted = min(absent * SPELLINGS * min(p for _, p in listed), 1 - sum(p for _, p in listed))
+    unlisted = min(absent * SPELLINGS * min(listed), 1 - sum(listed))
     if not total or unlisted > TOLERANCE * total:
         return None
     return {label: round(p / total, DECIMALS) for label, p in mass.items()}

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import torch
@@ -18,6 +19,7 @@ from vqaudit.engine.local.generate import generate_into
 from vqaudit.engine.local.loading import Located
 from vqaudit.engine.local.trace import Trace
 from vqaudit.engine.local.tree import Embed, TokenTree
+from vqaudit.engine.local.widening import lacks_bfloat16, widen
 from vqaudit.errors import InputError
 from vqaudit.params import ModelSettings
 from vqaudit.progress import notice
@@ -29,6 +31,7 @@ PACKED_FAMILIES = {"idefics3", "llama", "smollm3"}
 IMAGE_INPUTS = ("pixel_values", "pixel_attention_mask", "image_sizes", "image_grid_thw")
 # A token is scored against every slot of its tree, so unrelated texts are kept to small trees.
 TEXTS_A_TREE = 16
+CHARACTERS_A_TREE = 2000
 # Some templates insert today's date, which would change every prompt overnight.
 FIXED_DATE = "1 Jan 2025"
 TODAY = re.compile(r"strftime_now\([^)]*\)")
@@ -146,6 +149,8 @@ class ChatModel(LocalModel):
     def _load_network(self) -> Any:
         loader = AutoModelForImageTextToText if self.sees else AutoModelForCausalLM
         network = self._load_weights(loader)
+        if lacks_bfloat16():
+            widen(network)
         ends = network.generation_config.eos_token_id
         # Drop the checkpoint's own penalties and sampling: every model is decoded alike.
         network.generation_config = GenerationConfig(
@@ -250,5 +255,19 @@ def _by_media(traces: Sequence[Trace]) -> Iterator[Sequence[Trace]]:
     for trace in traces:
         groups[trace.request.media].append(trace)
     for media, group in groups.items():
-        size = len(group) if media else TEXTS_A_TREE
-        yield from (group[at : at + size] for at in range(0, len(group), size))
+        yield from [group] if media else _small_trees(group)
+
+
+def _small_trees(traces: Sequence[Trace]) -> Iterator[Sequence[Trace]]:
+    """A tree that holds enough text ends before a prompt that would add more than it shares."""
+    tree: list[Trace] = []
+    size, last = 0, ""
+    for trace in traces:
+        text = trace.request.turns[-1].text
+        new = len(text) - len(commonprefix([last, text]))  # noqa: RUF071
+        if len(tree) == TEXTS_A_TREE or (size > CHARACTERS_A_TREE and 2 * new > len(text)):
+            yield tree
+            tree, size = [], 0
+        tree.append(trace)
+        size, last = size + new, text
+    yield tree

@@ -91,23 +91,26 @@ class Trace:
                 f"Item {self.request.id}: the model's logits are not finite in {self.precision}. "
                 + REMEDIES[self.precision]
             )
+        spellings = list(map(self.vocabulary.spellings, self.request.choices))
+        choices = [float(log_probs[ids].logsumexp(0)) for ids in spellings]
+        if self.request.picks:
+            best = max(spellings[choices.index(max(choices))], key=lambda id_: log_probs[id_])
         token = self.request.forced[len(self.token_ids)] if self.request.forced else best
         self.token_ids.append(token)
         self.log_probs.append(float(log_probs[token]))
-        self.gaps.append(highest - self.log_probs[-1])
-        self.choice_log_probs.append(
-            [
-                float(log_probs[self.vocabulary.spellings(label)].logsumexp(0))
-                for label in self.request.choices
-            ]
-        )
+        self.choice_log_probs.append(choices)
+        if self.request.picks:
+            own = (p for p, ids in zip(choices, spellings, strict=True) if token in ids)
+            self.gaps.append(max(choices) - max(own, default=-math.inf))
+        else:
+            self.gaps.append(highest - self.log_probs[-1])
 
     def reply(self) -> Reply:
         """Sum up. The reply alone decides the kind of confidence, never the reference."""
         text = self.vocabulary.decode(self.token_ids)
         facts: dict[str, Any] = {
             "text": text,
-            "stop": "end" if self.ended else "length",
+            "stop": "end" if self.ended or self.request.picks else "length",
             "tokens": len(self.token_ids),
             "token_ids": tuple(self.token_ids),
         }
