@@ -1,14 +1,16 @@
 """The data sets known by name."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from vqaudit.data.coco import read_ok_vqa, read_vqav2
 from vqaudit.data.embedded import read_embedded
+from vqaudit.data.entries import Entry as Entry
+from vqaudit.data.entries import Task as Task
+from vqaudit.data.entries import described_entries
 from vqaudit.data.kvasir import read_kvasir_vqa
 from vqaudit.data.radiology import read_slake, read_vqa_rad
 from vqaudit.data.sampling import cluster_sample, stratified_sample
@@ -16,38 +18,11 @@ from vqaudit.errors import InputError
 from vqaudit.files import digest
 from vqaudit.records import File, Item
 
-Task = Literal[
-    "vqa", "in-context", "choice", "classification", "ranking", "dialogue", "report", "case"
-]
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A data set in the catalogue. Its first split is the default.
-
-    Attributes:
-        title: Its name for a reader.
-        domain: Medical or general.
-        licence: The terms of its text and its images.
-        splits: The splits that `read` knows.
-        read: From a split, and whether to download, to the items.
-        text_metrics: Whether its benchmark reports BLEU, ROUGE and METEOR.
-        credit: Its makers, who must be named wherever it is shown.
-        publish: What the licence lets a site show: nothing, the text, or the images too.
-        task: What is asked, which sets the default condition.
-    """
-
-    title: str
-    domain: str
-    licence: str
-    splits: tuple[str, ...]
-    read: Callable[[str, bool], list[Item]]
-    text_metrics: bool = False
-    credit: str = ""
-    publish: Literal["nothing", "text", "all"] = "nothing"
-    task: Task = "vqa"
-
-
+DOWNLOADED = "Downloaded when needed."
+COCO_ACCESS = (
+    "`sample` is downloaded when needed. For `validation`, put the questions and annotations "
+    "from {}, and COCO's val2014 folder, in $VQAUDIT_DATA/data/{}/."
+)
 CATALOGUE = {
     "slake": Entry(
         "SLAKE",
@@ -56,6 +31,9 @@ CATALOGUE = {
         ("test", "validation", "train", "test-zh", "validation-zh", "train-zh"),
         read_slake,
         credit="Liu, Zhan, Xu, Ma, Yang and Wu, ISBI 2021",
+        metric="accuracy",
+        access=DOWNLOADED,
+        status="run on real data",
         publish="text",
     ),
     "vqa-rad": Entry(
@@ -65,6 +43,9 @@ CATALOGUE = {
         ("test", "train"),
         read_vqa_rad,
         credit="Lau, Gayen, Ben Abacha and Demner-Fushman, Scientific Data 2018",
+        metric="accuracy",
+        access=DOWNLOADED,
+        status="run on real data",
         publish="all",
     ),
     "kvasir-vqa": Entry(
@@ -75,6 +56,9 @@ CATALOGUE = {
         read_kvasir_vqa,
         text_metrics=True,
         credit="Gautam et al. 2024; images from Kvasir-SEG, Jha et al. 2020",
+        metric="BLEU, ROUGE, METEOR",
+        access=DOWNLOADED,
+        status="run on real data",
         # Whoever publishes a site may be commercial.
         publish="nothing",
     ),
@@ -85,6 +69,9 @@ CATALOGUE = {
         ("sample", "validation"),
         read_vqav2,
         credit="Goyal, Khot, Summers-Stay, Batra and Parikh, CVPR 2017; photographs from COCO",
+        metric="VQA accuracy",
+        access=COCO_ACCESS.format("visualqa.org", "vqav2"),
+        status="run on real data",
         publish="text",
     ),
     "ok-vqa": Entry(
@@ -94,6 +81,9 @@ CATALOGUE = {
         ("sample", "validation"),
         read_ok_vqa,
         credit="Marino, Rastegari, Farhadi and Mottaghi, CVPR 2019; photographs from COCO",
+        metric="VQA accuracy",
+        access=COCO_ACCESS.format("okvqa.allenai.org", "okvqa"),
+        status="run on real data",
         publish="text",
     ),
     "embedded": Entry(
@@ -103,9 +93,12 @@ CATALOGUE = {
         ("all",),
         read_embedded,
         credit="Questions by the vqaudit project",
+        access="Installed with vqaudit.",
+        status="run on real data",
         # The questions are ours; the pictures' terms were not checked one by one.
         publish="text",
     ),
+    **described_entries(),
 }
 SOURCE = re.compile(
     r"(?P<name>[\w-]+)(?::(?P<split>[\w-]+))?"

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import tarfile
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -36,7 +37,11 @@ def own_folder(folder: str) -> Path | None:
 
 
 class Pins:
-    """The upstream files of one data set, from its list in `pins/`."""
+    """The upstream files of one data set, from its list in `pins/`.
+
+    An address `ARCHIVE#MEMBER` names a file in a tar archive. A file with no hash is pinned by its
+    entry's `items_hash`.
+    """
 
     def __init__(self, folder: str, *, download: bool = True) -> None:
         self._own = own_folder(folder)
@@ -62,9 +67,10 @@ class Pins:
 
     def _locate(self, name: str) -> File:
         row = self._rows[name]
+        sha256 = row["sha256"] or None
         if self._own and (self._own / name).is_file():
-            return File(name, self._own / name, row["sha256"])
-        return File(name, self._cache / name, row["sha256"], row["url"] if self._download else None)
+            return File(name, self._own / name, sha256)
+        return File(name, self._cache / name, sha256, row["url"] if self._download else None)
 
     def read(self, name: str) -> bytes:
         """The checked bytes of a file."""
@@ -85,7 +91,7 @@ def published_answers(name: str, *, download: bool = True) -> Path:
 
 def fetch(files: Iterable[File]) -> None:
     """Make sure that each pinned file is on disk with the right hash."""
-    wanted = [file for file in dict.fromkeys(files) if file.sha256 and not _is_intact(file)]
+    wanted = [file for file in dict.fromkeys(files) if _is_wanted(file)]
     for file in wanted:
         if file.url:
             continue
@@ -111,8 +117,10 @@ def _place(folder: str) -> Path:
     return Path(folder) if folder == PREDICTIONS else Path("data", folder)
 
 
-def _is_intact(file: File) -> bool:
-    return file.path.is_file() and file_sha256(file.path) == file.sha256
+def _is_wanted(file: File) -> bool:
+    if not file.sha256:
+        return bool(file.url) and not file.path.is_file()
+    return not file.path.is_file() or file_sha256(file.path) != file.sha256
 
 
 def _download(client: httpx.Client, file: File) -> None:
@@ -134,17 +142,28 @@ def _download(client: httpx.Client, file: File) -> None:
 def _attempt(client: httpx.Client, file: File) -> tuple[str, bool]:
     """Try once, and return what went wrong and whether it might pass."""
     partial = file.path.with_name(f"{file.path.name}.partial")
+    address, _, member = str(file.url).partition("#")
     try:
-        with client.stream("GET", str(file.url)) as response:
+        with client.stream("GET", address) as response:
             if not response.is_success:
                 return f"HTTP {response.status_code}", response.status_code in PASSING_FAULTS
             with partial.open("wb") as out:
                 out.writelines(response.iter_bytes())
-        if file_sha256(partial) != file.sha256:
+        if member:
+            partial.write_bytes(_member(partial, member))
+        if file.sha256 and file_sha256(partial) != file.sha256:
             return "its SHA-256 is not the pinned one", True
         partial.replace(file.path)
         return "", False
-    except httpx.HTTPError as error:
+    except (httpx.HTTPError, tarfile.TarError, EOFError) as error:
         return str(error) or type(error).__name__, True
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _member(path: Path, name: str) -> bytes:
+    with tarfile.open(path) as archive:
+        for member in archive:
+            if member.name.removeprefix("./") == name and (file := archive.extractfile(member)):
+                return file.read()
+    raise tarfile.TarError(f"the archive has no {name}")

@@ -1,0 +1,29 @@
+"""Pictures that come inside another file, written once to the cache under their hash."""
+
+import hashlib
+import os
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vqaudit.files import cache_folder
+from vqaudit.records import File
+
+
+def cached_picture(content: bytes) -> File:
+    """A file with these bytes. Its name says nothing of where they came from, nor of a label."""
+    sha256 = hashlib.sha256(content).hexdigest()
+    path = cache_folder() / "pictures" / sha256[:2] / sha256
+    if not path.is_file() or path.stat().st_size != len(content):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(content)
+        partial.replace(path)
+    return File(sha256[:16], path, sha256)
+
+
+def cached_array(pixels: NDArray[np.uint8]) -> File:
+    """Grey or RGB pixels as PGM or PPM, whose bytes no library's version can change."""
+    height, width = pixels.shape[:2]
+    header = f"{'P5' if pixels.ndim == 2 else 'P6'}\n{width} {height}\n255\n"
+    return cached_picture(header.encode() + pixels.tobytes())

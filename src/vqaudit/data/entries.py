@@ -1,0 +1,157 @@
+"""What the catalogue says of a data set, and the entries that `benchmarks.yaml` describes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict
+
+from vqaudit.records import Item
+
+Task = Literal[
+    "vqa", "in-context", "choice", "classification", "ranking", "dialogue", "report", "case"
+]
+Status = Literal["run on real data", "layout tested", "unverified"]
+Publish = Literal["nothing", "text", "all"]
+Reader = Literal["rows", "arrays", "pubmedqa", "casimedicos", "open-i"]
+
+BENCHMARKS = Path(__file__).parent / "benchmarks.yaml"
+
+
+class Layout(BaseModel):
+    """Where a split's files are, and which column holds what. `a.0.b` reaches into a column.
+
+    Attributes:
+        reader: Which reader in `readers/` makes the items.
+        files: Names or patterns, from the data set's folder. Each must be found.
+        grouped: Whether the file is one object whose values are lists of rows.
+        where: The values that a row must have in some columns.
+        first: How many rows are read, if not all.
+        items_hash: Pins the items, where copies of the file differ in their bytes.
+        id: By default, the row's number.
+        cluster: By default the media, or else the item.
+        question: Columns whose texts are joined.
+        ask: The question, if the files hold none.
+        options: A column for each option, or one column that holds them all.
+        options_after: The words after which the question lists its options.
+        answer: Columns whose texts are joined.
+        key: How the answer names an option. An index counts from 0.
+        explanation: The column that explains the answer.
+        media: Columns that hold paths, lists of paths or pictures.
+        media_path: Makes a path from the folder of a value, which stands for `{}`.
+        labels: The classes, in the order of their numbers.
+        part: The split's name inside the files.
+        tags: Columns that become tags, by the tag's name.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    reader: Reader = "rows"
+    files: tuple[str, ...]
+    grouped: bool = False
+    where: dict[str, str] = {}
+    first: int | None = None
+    items_hash: str = ""
+    id: str = ""
+    cluster: str = ""
+    question: tuple[str, ...] = ("question",)
+    ask: str = ""
+    options: tuple[str, ...] = ()
+    options_after: str = ""
+    answer: tuple[str, ...] = ("answer",)
+    key: Literal["letter", "index", "text"] = "letter"
+    explanation: str = ""
+    media: tuple[str, ...] = ()
+    media_path: str = "{}"
+    labels: tuple[str, ...] = ()
+    part: str = ""
+    tags: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A data set in the catalogue. Its first split is the default.
+
+    Attributes:
+        title: Its name for a reader.
+        domain: Medical or general.
+        licence: The terms of its text and its images.
+        splits: The splits that `read` knows.
+        read: From a split, and whether to download, to the items.
+        text_metrics: Whether its benchmark reports BLEU, ROUGE and METEOR.
+        credit: Its makers, who must be named wherever it is shown.
+        publish: What the licence lets a site show: nothing, the text, or the images too.
+        task: What is asked, which sets the default condition.
+        metric: What its makers report; empty if that is not known.
+        access: How to obtain it, and where to put it.
+        status: How far the reading of its default split has been checked.
+        layouts: Each split's layout, unless it has a reader of its own.
+    """
+
+    title: str
+    domain: str
+    licence: str
+    splits: tuple[str, ...]
+    read: Callable[[str, bool], list[Item]]
+    text_metrics: bool = False
+    credit: str = ""
+    publish: Publish = "nothing"
+    task: Task = "vqa"
+    metric: str = ""
+    access: str = ""
+    status: Status = "unverified"
+    layouts: Mapping[str, Layout] = field(default_factory=dict, compare=False)
+
+
+class Benchmark(BaseModel):
+    """An entry as written. Each split changes some keys of `layout`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    title: str
+    task: Task
+    metric: str = ""
+    text_metrics: bool = False
+    licence: str
+    credit: str
+    publish: Publish = "nothing"
+    status: Status
+    access: str
+    folder: str = ""
+    layout: dict[str, Any] = {}
+    splits: dict[str, dict[str, Any]]
+
+
+def described_entries(path: Path = BENCHMARKS) -> dict[str, Entry]:
+    """Read and check the entries of a file."""
+    written = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return {name: _entry(name, Benchmark.model_validate(keys)) for name, keys in written.items()}
+
+
+def _entry(name: str, benchmark: Benchmark) -> Entry:
+    layouts = {
+        split: Layout.model_validate(benchmark.layout | changes)
+        for split, changes in benchmark.splits.items()
+    }
+    folder = benchmark.folder or name
+    access = benchmark.access.replace("{folder}", f"$VQAUDIT_DATA/data/{folder}/")
+    return Entry(
+        **benchmark.model_dump(exclude={"access", "folder", "layout", "splits"}),
+        domain="medical",
+        splits=tuple(layouts),
+        read=partial(_read, folder, access, benchmark.task, layouts),
+        access=access,
+        layouts=layouts,
+    )
+
+
+def _read(
+    folder: str, access: str, task: Task, layouts: Mapping[str, Layout], split: str, download: bool
+) -> list[Item]:
+    from vqaudit.data.readers import read_split  # The readers import this module.
+    from vqaudit.data.readers.folder import Folder
+
+    return read_split(Folder(folder, access, download=download), layouts[split], task)

@@ -1,0 +1,45 @@
+"""A benchmark's files: the pinned ones, and those that the user has obtained."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from vqaudit.data.download import PINS, NotOnDiskError, Pins, fetch, own_folder
+from vqaudit.files import cache_folder
+from vqaudit.records import File
+
+
+class Folder:
+    """Looks in VQAUDIT_DATA, then in the cache. Only a pinned file is downloaded."""
+
+    def __init__(self, name: str, access: str, *, download: bool) -> None:
+        self.name = name
+        self.access = access
+        self._roots = list(filter(None, [own_folder(name), cache_folder() / "data" / name]))
+        self._pins = Pins(name, download=download) if (PINS / f"{name}.tsv").is_file() else None
+
+    def is_pinned(self, name: str) -> bool:
+        """Whether a file has a known address."""
+        return self._pins is not None and name in self._pins
+
+    def find(self, patterns: Iterable[str]) -> list[Path]:
+        """The files that each name or pattern stands for, in order."""
+        return [path for pattern in patterns for path in self._matches(pattern)]
+
+    def media(self, name: str) -> File:
+        """Say where a picture is or should be. Whatever needs its pixels reports its absence."""
+        if self._pins and name in self._pins:
+            return self._pins.file(name)
+        paths = [root / name for root in self._roots]
+        return File(name, next((path for path in paths if path.exists()), paths[0]))
+
+    def _matches(self, pattern: str) -> list[Path]:
+        if self.is_pinned(pattern):
+            file = self.media(pattern)
+            fetch([file])
+            if not file.path.is_file():
+                raise NotOnDiskError(f"{pattern} is not on disk; `vqaudit fetch` downloads it.")
+            return [file.path]
+        for root in self._roots:
+            if found := sorted(path for path in root.glob(pattern) if path.is_file()):
+                return found
+        raise NotOnDiskError(f"{self._roots[0] / pattern} is not on disk. {self.access}")
