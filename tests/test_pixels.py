@@ -8,7 +8,6 @@ from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut
 
 from vqaudit.data.embedded import package_file
 from vqaudit.data.pixels import load_image
-from vqaudit.errors import InputError
 
 
 def dicom(tmp_path, pixels, photometric, dtype=np.uint16, **header):
@@ -99,9 +98,10 @@ def test_real_windows_agree_with_pydicom(package, name, inverted):
     assert np.abs((255 - ours if inverted else ours) - expected).max() <= 1
 
 
-def test_a_cine_is_refused_and_not_cut_to_one_frame():
-    with pytest.raises(InputError, match="30 frames"):
-        load_image(package_file("pydicom", "examples_ybr_color.dcm").path)
+def test_a_cine_shows_its_middle_frame():
+    path = package_file("pydicom", "examples_ybr_color.dcm").path
+    frames = pydicom.pixels.pixel_array(path, decoding_plugin="pillow")
+    assert np.array_equal(load_image(path), frames[15])
 
 
 def test_sixteen_bit_pictures_are_not_clipped(tmp_path):

@@ -4,22 +4,22 @@ Questions about DICOM files are derived from their headers, and those about scik
 pictures from its documentation.
 """
 
-from collections.abc import Iterator
-from importlib.metadata import distribution
+from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
-import numpy as np
-import pydicom
-
-from vqaudit.data.kinds import kind_of
+from vqaudit.data.scans.facts import fact_item, facts_of
+from vqaudit.data.scans.opening import series_under
+from vqaudit.errors import UnavailableError
 from vqaudit.files import file_sha256
-from vqaudit.records import File, Item, Question
+from vqaudit.records import File, Item
 
 # Files are read by path, because pydicom's own getter downloads what it lacks.
 FOLDERS = {
     "pydicom": "pydicom/data/test_files",
     "pydicom-data": "data_store/data",
     "scikit-image": "skimage/data",
+    "nibabel": "nibabel/tests/data",
+    "nilearn": "nilearn/datasets/data",
 }
 # Single frames that Pillow decodes and in which there is something to see.
 DICOM_FILES = {
@@ -47,32 +47,6 @@ PICTURES = {
     "microaneurysms.png": FUNDUS,
     "ihc.png": ("microscopy", "light microscopy", "histology", "immunohistochemistry"),
 }
-MODALITIES = {
-    "CT": ("CT", "CT scan", "computed tomography"),
-    "MR": ("MRI", "MR", "MRI scan", "magnetic resonance imaging"),
-    "CR": ("X-ray", "radiograph", "radiography"),
-    "US": ("ultrasound", "ultrasonography", "sonography"),
-    "NM": ("nuclear medicine", "scintigraphy", "bone scan"),
-}
-REGIONS = {
-    "HEAD": ("head", "brain", "skull"),
-    "CHEST": ("chest", "thorax", "lungs"),
-    "ABDOMEN": ("abdomen",),
-    "PANCREAS": ("abdomen", "pancreas"),
-    "EXTREMITY": ("extremity", "limb", "leg", "lower leg"),
-    "WHOLE BODY": ("whole body", "skeleton"),
-}
-VIEWS = {"PA": ("frontal",), "AP": ("frontal",)}
-PLANES = (("sagittal",), ("coronal",), ("axial", "transverse"))
-QUESTIONS = {
-    "modality": "Which imaging modality made this picture?",
-    "region": "Which region of the body is pictured?",
-    "plane": "Is this slice sagittal, axial or coronal?",
-    "view": "Is this projection lateral or frontal?",
-    "contrast": "Was a contrast agent given for this scan?",
-}
-# A more oblique slice can compute as one plane and look like another, so it gets no question.
-LEAST_ALIGNMENT = 0.9
 
 
 def read_embedded(split: str, download: bool) -> list[Item]:
@@ -81,8 +55,8 @@ def read_embedded(split: str, download: bool) -> list[Item]:
     for package, names in DICOM_FILES.items():
         for name in names:
             file = package_file(package, name)
-            header = pydicom.dcmread(file.path, stop_before_pixels=True)
-            items += [_item(file, topic, references) for topic, references in _facts(header)]
+            facts = facts_of(series_under(file.path)[0])
+            items += [_item(file, topic, references) for topic, references in facts.items()]
     for name, references in PICTURES.items():
         items.append(_item(package_file("scikit-image", name), "modality", references))
     return items
@@ -90,31 +64,14 @@ def read_embedded(split: str, download: bool) -> list[Item]:
 
 def package_file(package: str, name: str) -> File:
     """Find a sample file in an installed package."""
-    path = Path(str(distribution(package).locate_file(f"{FOLDERS[package]}/{name}")))
+    try:
+        path = Path(str(distribution(package).locate_file(f"{FOLDERS[package]}/{name}")))
+    except PackageNotFoundError:
+        raise UnavailableError(
+            f'{name}: comes with {package}, which is not installed. Run `pip install ".[scans]"`.'
+        ) from None
     return File(name, path, file_sha256(path))
 
 
-def _facts(header: pydicom.Dataset) -> Iterator[tuple[str, tuple[str, ...]]]:
-    yield "modality", MODALITIES[header.Modality]
-    if region := REGIONS.get(header.get("BodyPartExamined", "")):
-        yield "region", region
-    if orientation := header.get("ImageOrientationPatient"):
-        normal = np.abs(np.cross(*np.array(orientation, dtype=float).reshape(2, 3)))
-        if normal.max() >= LEAST_ALIGNMENT:
-            yield "plane", PLANES[int(normal.argmax())]
-    if view := VIEWS.get(header.get("ViewPosition", "")):
-        yield "view", view
-    # An empty header does not show that no agent was given, so there is no "no".
-    if header.get("ContrastBolusAgent"):
-        yield "contrast", ("yes",)
-
-
 def _item(file: File, topic: str, references: tuple[str, ...]) -> Item:
-    return Item(
-        id=f"{file.path.stem}-{topic}",
-        cluster=file.path.stem,
-        question=Question(QUESTIONS[topic], (file,)),
-        references=references,
-        kind=kind_of(references, closed=topic in ("plane", "view")),
-        tags={"topic": topic},
-    )
+    return fact_item(f"{file.path.stem}-{topic}", file.path.stem, file, topic, references)

@@ -1,44 +1,55 @@
 """The pixels that a model is given, before its own resizing."""
 
 import hashlib
-import warnings
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
-from vqaudit.data.dicom import is_dicom, read_dicom, stretch, to_bytes
 from vqaudit.data.download import fetch
+from vqaudit.data.scans.geometry import tiled
+from vqaudit.data.scans.opening import opened
+from vqaudit.data.scans.scan import ScanError
+from vqaudit.data.scans.windows import CT_WINDOWS
 from vqaudit.errors import InputError
-from vqaudit.records import File
+from vqaudit.records import File, View
 
 MOST_FAULTS_LISTED = 20
 
-_pixel_hashes: dict[str, str] = {}
+_pixel_hashes: dict[tuple[str | None, View], str] = {}
+
+
+def file_named(name: str, folder: Path) -> File:
+    """The file that `PATH` or `PATH#PART` names. A file whose own name has a # comes first."""
+    path, mark, part = name.rpartition("#")
+    while mark and not os.path.exists(folder / name):  # noqa: PTH110 (It takes any length.)
+        if path and os.path.exists(folder / path):  # noqa: PTH110
+            return File(name, folder / path, view=View(part=part.strip()))
+        # A series' description can hold a # too.
+        path, mark, rest = path.rpartition("#")
+        part = f"{rest}#{part}"
+    return File(name, folder / name)
 
 
 def picture_of(file: File) -> Image.Image:
-    """What a model is shown of a file."""
-    return load_image(file.path)
+    """What a model is shown of a file or a folder, in 8-bit RGB."""
+    view = file.view
+    with opened(file.path, view.part) as scan:
+        frames = view.frames or (scan.depth // 2,)
+        if not all(0 <= frame < scan.depth for frame in frames):
+            raise ScanError(f"has only {scan.depth:,} frames. Ask for one of those.")
+        if view.window and view.window not in CT_WINDOWS:
+            raise ScanError(f"{view.window} is no window. Choose from {', '.join(CT_WINDOWS)}.")
+        if view.window and not scan.hounsfield:
+            raise ScanError("is not in Hounsfield units. Show it in its own window.")
+        pictures = [scan.picture(frame, CT_WINDOWS.get(view.window)) for frame in frames]
+        return tiled(pictures) if len(pictures) > 1 else pictures[0]
 
 
 def load_image(path: Path) -> Image.Image:
-    """Read a picture or a DICOM file as 8-bit RGB."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such file. Correct the path.")
-    try:
-        if not is_dicom(path):
-            return _read_picture(path)
-        with warnings.catch_warnings():
-            # pydicom warns of header values that break the standard, and quotes them.
-            warnings.filterwarnings("ignore", module="pydicom")
-            return Image.fromarray(read_dicom(path)).convert("RGB")
-    except InputError:
-        raise
-    except Exception as error:  # The decoders raise errors of many types for a damaged file.
-        cause = " ".join(str(error).split())
-        raise InputError(f"{path}: unreadable ({cause}). Replace or convert it.") from None
+    """Read a picture, or the middle frame of a scan, as 8-bit RGB."""
+    return picture_of(File(path.name, path))
 
 
 def pixel_hash(image: Image.Image) -> str:
@@ -51,13 +62,14 @@ def pixel_hash(image: Image.Image) -> str:
 def checked_pixel_hash(file: File, image: Image.Image | None = None) -> str:
     """The pixel hash of a file that `fetch` has passed, from its decoded image if that is at hand.
 
-    A pinned file is decoded once in a process, since its bytes fix its pixels.
+    A view of a pinned file is decoded once in a process, since its bytes fix its pixels.
     """
-    if file.sha256 in _pixel_hashes:
-        return _pixel_hashes[file.sha256]
+    key = file.sha256, file.view
+    if key in _pixel_hashes:
+        return _pixel_hashes[key]
     found = pixel_hash(image or picture_of(file))
     if file.sha256:
-        _pixel_hashes[file.sha256] = found
+        _pixel_hashes[key] = found
     return found
 
 
@@ -75,18 +87,3 @@ def pixel_hashes(files: Iterable[File]) -> dict[File, str]:
         heading = f"{len(faults):,} of {len(distinct):,} images cannot be used:"
         raise InputError("\n  ".join([heading, *faults[:MOST_FAULTS_LISTED]]))
     return hashes
-
-
-def _read_picture(path: Path) -> Image.Image:
-    with Image.open(path) as image:
-        # A camera's MPO is one photograph with previews.
-        if getattr(image, "n_frames", 1) > 1 and image.format != "MPO":
-            raise InputError(f"{path}: has several frames. Export the one frame to ask about.")
-        image.load()
-        ImageOps.exif_transpose(image, in_place=True)
-    if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255.
-        return Image.fromarray(to_bytes(stretch(np.asarray(image)))).convert("RGB")
-    if image.has_transparency_data:
-        white = Image.new("RGBA", image.size, "white")
-        return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
-    return image.convert("RGB")

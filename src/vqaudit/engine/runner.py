@@ -82,7 +82,7 @@ def check_inputs(requests: Iterable[Request], out: Path) -> None:
     """Find absent images and a foreign output file now, before torch takes seconds to import."""
     read_answers(out)
     files = {file for request in requests for file in request.media}
-    pixel_hashes(sorted((f for f in files if not f.path.is_file()), key=lambda file: file.name))
+    pixel_hashes(sorted((f for f in files if not f.path.exists()), key=lambda file: file.name))
 
 
 def run(

@@ -48,7 +48,7 @@ def write_preview(
         data = group[0][0].data
         entry = None if data.table else CATALOGUE[catalogue_name(data.source)]
         suffix = f" ({number})" if sources.count(data.source) > 1 else ""
-        absent = sum(not file.path.is_file() for file in data.media)
+        absent = sum(not file.path.exists() for file in data.media)
         remedy = (
             f"Run `vqaudit fetch {data.source}`."
             if entry

@@ -50,7 +50,7 @@ def _shown_data(params: Params, name: str, local: bool) -> ShownData:
     if data is None and allowed != "nothing":
         absent = "The questions, references and images were not on disk when this page was made."
         notices = [f"{absent} {remedy}"]
-    elif not all(file.path.is_file() for file in images):
+    elif not all(file.path.exists() for file in images):
         notices.append(f"Some images were not on disk when this page was made. {remedy}")
     order = [*params.answering, *params.imported.models, *BASELINES]
     names = [run for run in layout.run_names(params) if run.data == name]

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -10,9 +11,9 @@ from pathlib import Path
 from PIL import Image
 
 from vqaudit.data.download import fetch
-from vqaudit.data.pixels import load_image
+from vqaudit.data.pixels import picture_of
 from vqaudit.errors import InputError
-from vqaudit.files import cache_folder, lock_for
+from vqaudit.files import cache_folder, digest, lock_for
 from vqaudit.progress import notice
 from vqaudit.records import File
 from vqaudit.versions import PIXELS
@@ -24,7 +25,7 @@ WORKERS = 4
 
 def write_thumbnails(files: Sequence[File], folder: Path) -> dict[File, str]:
     """Write a thumbnail of each image that is on disk, and return their addresses in the page."""
-    present = [file for file in files if file.path.is_file()]
+    present = [file for file in files if file.path.exists()]
     with ThreadPoolExecutor(WORKERS) as pool:
         addresses = list(pool.map(partial(_write, folder), present))
     return {file: address for file, address in zip(present, addresses, strict=True) if address}
@@ -32,7 +33,7 @@ def write_thumbnails(files: Sequence[File], folder: Path) -> dict[File, str]:
 
 def _write(folder: Path, file: File) -> str | None:
     try:
-        content = _cached(file) if file.sha256 else _shrunk(file.path)
+        content = _cached(file) if file.sha256 else _shrunk(file)
     except InputError as error:
         notice(f"{error} The explorer goes without this image.")
         return None
@@ -44,12 +45,12 @@ def _write(folder: Path, file: File) -> str | None:
 
 def _cached(file: File) -> bytes:
     """Only the catalogue's images are pinned, so no copy of a user's own is left in the cache."""
-    name = f"{file.sha256}-{LONGEST_SIDE}-{QUALITY}-{PIXELS}.jpg"
+    name = f"{file.sha256}-{digest(astuple(file.view), 8)}-{LONGEST_SIDE}-{QUALITY}-{PIXELS}.jpg"
     path = cache_folder() / "thumbnails" / name
     if not path.is_file():
         # It checks the hash. With no address, nothing is downloaded.
         fetch([File(file.name, file.path, file.sha256)])
-        content = _shrunk(file.path)
+        content = _shrunk(file)
         path.parent.mkdir(parents=True, exist_ok=True)
         with lock_for(path):
             path.with_suffix(".partial").write_bytes(content)
@@ -57,8 +58,8 @@ def _cached(file: File) -> bytes:
     return path.read_bytes()
 
 
-def _shrunk(path: Path) -> bytes:
-    image = load_image(path)
+def _shrunk(file: File) -> bytes:
+    image = picture_of(file)
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BICUBIC)
     # Pillow would carry a JPEG's comment over, and that can name a patient.
     image.info = {}

@@ -1,0 +1,1 @@
+"""Pictures, DICOM, volumes and video, each opened as a stack of frames."""

@@ -1,0 +1,35 @@
+"""The files of a folder, and which of them are DICOM."""
+
+import os
+import re
+from pathlib import Path
+
+from vqaudit.data.scans.scan import MOST_FILES, ScanError
+
+
+def is_dicom(path: Path) -> bool:
+    """Go by the magic number, since scanners often write no extension."""
+    with path.open("rb") as file:
+        return file.read(132)[128:] == b"DICM" or path.suffix.lower() == ".dcm"
+
+
+def files_under(folder: Path) -> list[Path]:
+    """All files but hidden ones, at any depth, with frame2 before frame10."""
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=_fail):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        paths = (Path(parent, name) for name in names if not name.startswith("."))
+        # A broken link stays, and is reported: it may be a slice.
+        found += [path for path in paths if path.is_file() or not path.exists()]
+        if len(found) > MOST_FILES:
+            raise ScanError(f"has more than {MOST_FILES:,} files. Name a folder inside it.")
+    return sorted(found, key=_naturally)
+
+
+def _fail(error: OSError) -> None:
+    raise error
+
+
+def _naturally(path: Path) -> tuple[list[int | str], Path]:
+    pieces = re.split(r"(\d+)", path.as_posix().casefold())
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], path
