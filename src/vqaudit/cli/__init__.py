@@ -11,6 +11,7 @@ from vqaudit.cli import (
     explore,
     importing,
     overlap,
+    preview,
     run,
     sheet,
     split,
@@ -32,7 +33,14 @@ for command in (run.run, evaluate.score, evaluate.compare, explore.explore, tune
 app.command("import")(importing.import_answers)
 for check in (doctor.doctor, verify.verify, sheet.sheet):
     app.command(rich_help_panel="Checks")(check)
-for helper in (data.datasets, data.fetch, data.preview, split.split, overlap.overlap, study.pin):
+for helper in (
+    data.datasets,
+    data.fetch,
+    preview.preview,
+    split.split,
+    overlap.overlap,
+    study.pin,
+):
     app.command(rich_help_panel="Data")(helper)
 app.add_typer(study.stage, name="stage", hidden=True)
 

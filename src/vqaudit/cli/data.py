@@ -1,12 +1,10 @@
-"""`vqaudit datasets`, `fetch` and `preview`."""
+"""`vqaudit datasets` and `fetch`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from vqaudit.cli.display import show_table
-from vqaudit.errors import InputError
 from vqaudit.progress import notice
 
 
@@ -40,15 +38,3 @@ def fetch(
         data = load_catalogued(source)
         download.fetch(data.media)
         notice(f"{data.source}: {len(data.items):,} questions on {len(data.media):,} images.")
-
-
-def preview(
-    media: Annotated[Path, typer.Argument(help="A picture or a single-frame DICOM file.")],
-    out: Annotated[Path, typer.Option(dir_okay=False, help="The PNG file to write.")],
-) -> None:
-    """Write the pixels that a model would be given, before its own resizing."""
-    from vqaudit.data.pixels import load_image
-
-    if out.resolve() == media.resolve():
-        raise InputError(f"{out}: is the input. Choose another file for --out.")
-    load_image(media).save(out, "PNG")

@@ -56,9 +56,9 @@ def with_square_pixels(image: Image.Image, height: float, width: float) -> Image
     return image.resize((columns, rows), Image.Resampling.BICUBIC)
 
 
-def tiled(images: Sequence[Image.Image]) -> Image.Image:
-    """Lay pictures in reading order on a black sheet that is as near square as may be."""
-    across = math.ceil(math.sqrt(len(images)))
+def tiled(images: Sequence[Image.Image], across: int | None = None) -> Image.Image:
+    """Lay pictures in reading order on a black sheet, by default as many across as down."""
+    across = across or math.ceil(math.sqrt(len(images)))
     width, height = (max(sides) for sides in zip(*(image.size for image in images), strict=True))
     rows, columns = height * math.ceil(len(images) / across), width * across
     check_size(rows, columns)
