@@ -14,6 +14,7 @@ from vqaudit.data.entries import described_entries
 from vqaudit.data.kvasir import read_kvasir_vqa
 from vqaudit.data.radiology import read_slake, read_vqa_rad
 from vqaudit.data.sampling import cluster_sample, stratified_sample
+from vqaudit.data.volumes import read_volumes
 from vqaudit.errors import InputError
 from vqaudit.files import digest
 from vqaudit.records import File, Item
@@ -96,6 +97,17 @@ CATALOGUE = {
         access="Installed with vqaudit.",
         status="run on real data",
         # The questions are ours; the pictures' terms were not checked one by one.
+        publish="text",
+    ),
+    "volumes": Entry(
+        "Package volumes",
+        "medical",
+        "Sample files of pydicom, nibabel and nilearn",
+        ("all", "ct"),
+        read_volumes,
+        credit="Questions by the vqaudit project",
+        access="Installed with vqaudit's extra `scans`.",
+        status="run on real data",
         publish="text",
     ),
     **described_entries(),
