@@ -14,6 +14,7 @@ STUDY = "Rats were fed salt or sugar for a month. " + "Pressure rose in one grou
         ("Commonest cause of goitre worldwide:", "recall"),
         ("Which drug treats gout?", "recall"),
         ("Which test confirms the diagnosis of gout?", "recall"),
+        ("Which of these causes gout?", "recall"),
         ("Is the inferior rib intact?", "recall"),
         ("Which cells carry α and β chains?", "recall"),
         ("Which nerve winds round the fibula?\nOptions: (A) why not the tibial", "recall"),

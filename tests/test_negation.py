@@ -58,6 +58,7 @@ def test_what_is_denied(text, denied):
         ("No renal or hepatic mass. No ascites.", "No renal or hepatic mass. Ascites."),
         ("No change in the mass.", None),
         ("No earlier study.", None),
+        ("The liver is free of masses and smooth.", None),
         ("No other lesion.", None),
         ("A mass cannot be excluded.", None),
         ("The mass is not seen from the side.", None),

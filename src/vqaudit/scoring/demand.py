@@ -13,7 +13,8 @@ FOREIGN_WORDS = 10
 
 _OPTIONS = re.compile(r"\b(?:answer choices|options|choices)\s*:|\n\s*\(?a[.)]\s")
 _ENGLISH = re.compile(
-    r"\b(?:the|of|is|are|and|to|with|what|which|how|this|that|for|by|from|does|at|or|not)\b"
+    r"\b(?:the|of|is|are|and|to|with|what|which|how|this|that|for|by|from|does|at|or|not"
+    r"|after|during|into|most|can|be|have|except|when|where)\b"
 )
 _PERSON = (
     r"(?:patient|man|woman|male|female|lady|boy|girl|child|infant|baby|newborn|neonate|person"
@@ -26,7 +27,7 @@ _CASE = re.compile(
     rf"|^an? (?:\S+ ){{0,3}}{_PERSON}\b.*[.,] "
 )
 _REASONING = re.compile(
-    r"\b(?:why\b|explain|next (?:\w+ )?step|(?:most )?(?:likely|probable) (?:diagnos|cause)"
+    r"\b(?:why\b|explain|next (?:\w+ )?step|(?:most )?(?:likely|probable) (?:diagnos|cause|reason)"
     r"|(?:the|your|differential) diagnos[ie]s\b(?! of)|diagnosis is\b|infer(?:red)?\b|conclude"
     r"|calculate|(?:based on|given) (?:the|these|this) (?:finding|result|histor|data))"
 )
@@ -35,7 +36,7 @@ _CONSEQUENCE = re.compile(
     r"\b(?:caus(?:e|es|ed|ing)\b|a?etiology|treat|prevent|manage|therapy|prognosis|symptom"
     r"|complication|suggest|indicat(?:e|es|ive)\b|consistent with|diagnos|most likely)"
 )
-_AT_HAND = re.compile(r"\b(?:this|these|here|shown|seen here|the (?:image|picture|patient|scan))\b")
+_AT_HAND = re.compile(r"\b(?:this|(?<!of )these|here|shown|the (?:image|picture|patient|scan))\b")
 
 
 @lru_cache(maxsize=1 << 16)

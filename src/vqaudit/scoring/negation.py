@@ -64,6 +64,7 @@ _FINDING = (
     r"\b(?:pneumothora(?:x|ces)|effusions?|consolidations?|opacit(?:y|ies)|opacification"
     r"|infiltrat(?:es?|ions?)|o?edema|pneumonia|disease|abnormalit(?:y|ies)|findings?|nodules?"
     r"|mass(?:es)?|lesions?|fractures?|dislocations?|\w*adenopathy|\w+megaly|atelectasis"
+    r"|fluid|collections?|deformit(?:y|ies)"
     r"|congestion|widening|enlargement|thickening|blunting|foreign\s+bod(?:y|ies)|tuberculosis"
     r"|ha?emorrhage|infarct(?:ion)?s?|obstruction|stenosis|tumou?rs?|metastas[ie]s|ascites)\b"
 )
@@ -150,11 +151,14 @@ def _flipped(text: str, denial: _Denial) -> str | None:
     # In "no bony or soft tissue lesion", the first item is no finding by itself.
     if opposite is None or not re.search(_FINDING + ("$" if others else ""), first, re.IGNORECASE):
         return None
+    # In "free of masses and expanded", the second item is not denied.
+    if others and " and " in scope.lower() and not re.search(_FINDING, others[0], re.IGNORECASE):
+        return None
     if re.match(r"(?:other|longer|more|further|additional)\b", first, re.IGNORECASE):
         return None
     asserted = ", but no ".join([opposite + first, *others])
-    if trigger.isupper():
-        asserted = asserted.upper() if scope.isupper() else asserted
-    if trigger[0].isupper():
+    if (trigger + scope).isupper():
+        asserted = asserted.upper()
+    elif trigger[0].isupper():
         asserted = asserted[0].upper() + asserted[1:]
     return before + asserted + after
