@@ -22,12 +22,14 @@ MOST_SERIES_LISTED = 30
 
 @dataclass(frozen=True)
 class Series:
-    """The frames that share a SeriesInstanceUID. The description is free text: never show it."""
+    """The frames that share a SeriesInstanceUID. Only its `label` may be shown."""
 
     uid: str
     number: str
     modality: str
     description: str
+    study: str
+    patient: str
     frames: list[Frame] = field(default_factory=list)
 
     @property
@@ -58,6 +60,8 @@ def series_in(paths: Sequence[Path]) -> list[Series]:
                     "".join(f"{number:.0f}" for number in numbers(header, "SeriesNumber", 1)),
                     modality if re.fullmatch("[A-Z]{2,8}", modality) else "unknown modality",
                     text(header, "SeriesDescription"),
+                    study := text(header, "StudyInstanceUID"),
+                    text(header, "PatientID") or text(header, "PatientName") or study,
                 )
         except (ScanError, PermissionError):
             raise
