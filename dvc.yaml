@@ -248,6 +248,67 @@ stages:
       params: *by-rules
       outs: *scores
 
+  # The experiments. A stage takes one model through all its conditions, which share their prompts.
+
+  infer-experiment:
+    foreach: ${experiments.runs}
+    do:
+      cmd: vqaudit stage experiment infer ${key}
+      params:
+        - models.${item.model}
+        - experiments.runs.${key}
+        - experiments.designs.${item.design}.conditions
+        - pins.yaml: ["${item.design}"]
+        - src/vqaudit/versions.py: [ENGINE, EXPERIMENTS, PIXELS, PROMPTS]
+      outs:
+        - results/answers/${item.model}/${item.design}: {cache: false, persist: true}
+
+  score-experiment:
+    foreach: ${experiments.runs}
+    do:
+      cmd: vqaudit stage experiment score ${key}
+      deps:
+        - results/answers/${item.model}/${item.design}
+        - results/checks/agreement.csv
+      params:
+        - protocol
+        - judge
+        - experiments.runs.${key}
+        - experiments.designs.${item.design}
+        - pins.yaml: ["${item.design}"]
+        - src/vqaudit/versions.py:
+            [CONCEPTS, ENGINE, EXPERIMENTS, GRADING, JUDGE, RATESCORE, SCORES, "PROTOCOLS.${protocol}"]
+      outs:
+        - results/verdicts/${item.model}/${item.design}.jsonl: {cache: false, persist: true}
+        - results/scores/${item.model}/${item.design}: {cache: false, persist: true}
+
+  baseline-experiment:
+    foreach: ${experiments.baselines}
+    do:
+      cmd: vqaudit stage experiment baseline ${key}
+      params:
+        - protocol
+        - experiments.baselines.${key}
+        - experiments.designs.${item.design}
+        - pins.yaml: ["${item.design}"]
+        - src/vqaudit/versions.py: [CONCEPTS, EXPERIMENTS, RATESCORE, SCORES, "PROTOCOLS.${protocol}"]
+      outs:
+        - results/scores/${item.model}/${item.design}: {cache: false, persist: true}
+
+  fact-check:
+    foreach: ${experiments.fact_checks}
+    do:
+      cmd: vqaudit stage experiment facts ${key}
+      params:
+        - judge.model
+        - judge.reading
+        - experiments.fact_checks.${key}
+        - pins.yaml: ["facts-${key}"]
+        - src/vqaudit/versions.py: [CONCEPTS, ENGINE, GRADING]
+      outs:
+        - results/checks/facts-${key}.jsonl: {cache: false, persist: true}
+        - results/checks/facts-${key}.csv: {cache: false}
+
   # Fine-tuning. No stage depends on an adapter, only on the manifest that holds its hash.
 
   search:
@@ -379,6 +440,7 @@ stages:
       - results/scores
       - src/vqaudit/analysis
       - src/vqaudit/scoring/metrics.py
+      - src/vqaudit/scoring/scope.py
       - src/vqaudit/scoring/scores.py
       - src/vqaudit/stats
     params: &study
@@ -389,6 +451,7 @@ stages:
       - prompts
       - imported
       - extra
+      - experiments
       - tuning
       - protocol
       - judge
@@ -410,6 +473,7 @@ stages:
       - src/vqaudit/analysis
       - src/vqaudit/scoring/error_kinds.py
       - src/vqaudit/scoring/metrics.py
+      - src/vqaudit/scoring/scope.py
       - src/vqaudit/scoring/scores.py
       - src/vqaudit/stats
     params: *study

@@ -67,6 +67,117 @@ extra:
   runs:
     kvasir-zero-shot: {model: smolvlm-256m, data: kvasir-vqa, condition: direct}
 
+# Other tasks than one question about one picture. See docs/experiments.md.
+experiments:
+  designs:
+    volumes:
+      topic: slices
+      source: volumes
+      conditions:
+        middle: {prompt: direct}
+        grid: {prompt: direct, slices: grid}
+        separate: {prompt: direct, slices: separate}
+      contrasts: [[grid, middle], [separate, middle]]
+    ct:
+      topic: slices
+      source: "volumes:ct"
+      conditions:
+        own-window: {prompt: direct}
+        three-windows: {prompt: direct, windows: [soft-tissue, lung, bone]}
+      contrasts: [[three-windows, own-window]]
+    in-context:
+      topic: in-context
+      source: "slake:test,n=111"
+      conditions:
+        # It has the same examples in mind, so that matching one by luck can be counted.
+        zero-shot:
+          prompt: direct
+          examples: {<<: &two {source: "slake:train,images=32", by: wording, count: 2}, shown: false}
+        by-wording: {prompt: direct, examples: *two}
+        random: {prompt: direct, examples: {<<: *two, by: random}}
+        by-image: {prompt: direct, examples: {<<: *two, by: image}}
+        reason: {prompt: reason, examples: *two, max_new_tokens: 64}
+        permuted: {prompt: direct, examples: {<<: *two, order: permuted}}
+        irrelevant: {prompt: direct, examples: {<<: *two, noise: irrelevant}}
+        same-specialty: {prompt: direct, examples: {<<: *two, noise: same-specialty}}
+        text-only: {prompt: direct, examples: *two, image: none}
+        match-first: {prompt: direct, examples: {<<: *two, order: match-first}}
+        match-last: {prompt: direct, examples: {<<: *two, order: match-last}}
+        zero-shot-choice: {prompt: letter, examples: {<<: *two, shown: false}, options: from-examples}
+        choice: {prompt: letter, examples: *two, options: from-examples}
+      contrasts:
+        - [by-wording, zero-shot]
+        - [random, zero-shot]
+        - [by-image, zero-shot]
+        - [reason, by-wording]
+        - [permuted, by-wording]
+        - [irrelevant, by-wording]
+        - [same-specialty, by-wording]
+        - [text-only, by-wording]
+        - [match-last, match-first]
+        - [choice, zero-shot-choice]
+    pubmedqa: &exam
+      topic: choices
+      source: "pubmedqa,n=100"
+      conditions:
+        letter: {prompt: letter}
+        likelihood: {prompt: likelihood}
+        shuffled: {prompt: likelihood, options: shuffled}
+      contrasts: [[likelihood, letter], [shuffled, likelihood]]
+    medqa: {<<: *exam, source: "medqa,n=100"}
+    medmcqa: {<<: *exam, source: "medmcqa,n=100"}
+    medxpertqa: {<<: *exam, source: "medxpertqa,n=100"}
+    pneumoniamnist: {<<: *exam, source: "pneumoniamnist,n=100"}
+    iu-xray:
+      topic: reports
+      source: "iu-xray:test"
+      conditions: {report: {prompt: report}}
+    iu-xray-pictured:
+      topic: reports
+      source: "iu-xray:pictured"
+      conditions: {report: {prompt: report, max_new_tokens: 128}}
+    casimedicos: &cases
+      topic: cases
+      source: "casimedicos,n=100"
+      conditions: {explain: {prompt: explain, max_new_tokens: 96}}
+    # The judge needs a minute for each case on a CPU, so it reads a part of that sample.
+    casimedicos-judged: {<<: *cases, source: "casimedicos,n=20"}
+  runs:
+    volumes: {model: smolvlm-500m, design: volumes}
+    ct: {model: smolvlm-500m, design: ct}
+    in-context-256m: {model: smolvlm-256m, design: in-context, judged: [zero-shot, by-wording]}
+    in-context-500m:
+      model: smolvlm-500m
+      design: in-context
+      conditions:
+        [zero-shot, by-wording, reason, permuted, text-only, match-first, match-last, zero-shot-choice, choice]
+      judged: [zero-shot, by-wording]
+    pubmedqa: {model: smolvlm-256m, design: pubmedqa}
+    medqa: {model: smolvlm-256m, design: medqa}
+    medmcqa: {model: smolvlm-256m, design: medmcqa}
+    medxpertqa: {model: smolvlm-256m, design: medxpertqa}
+    pneumoniamnist: {model: smolvlm-256m, design: pneumoniamnist}
+    reports-256m: {model: smolvlm-256m, design: iu-xray-pictured}
+    reports-500m: {model: smolvlm-500m, design: iu-xray-pictured}
+    cases: {model: smolvlm-500m, design: casimedicos}
+    cases-judged: {model: smolvlm-500m, design: casimedicos-judged, judged: [explain]}
+  baselines:
+    random-example: {model: random-example, design: in-context, conditions: [by-wording]}
+    commonest-example: {model: commonest-example, design: in-context, conditions: [by-wording]}
+    pubmedqa: {model: commonest-option, design: pubmedqa, conditions: [letter]}
+    medqa: {model: commonest-option, design: medqa, conditions: [letter]}
+    medmcqa: {model: commonest-option, design: medmcqa, conditions: [letter]}
+    medxpertqa: {model: commonest-option, design: medxpertqa, conditions: [letter]}
+    pneumoniamnist: {model: commonest-option, design: pneumoniamnist, conditions: [letter]}
+    casimedicos: {model: commonest-option, design: casimedicos}
+    normal-report: {model: commonest, design: iu-xray}
+    normal-report-pictured: {model: commonest, design: iu-xray-pictured}
+    reference: {model: reference, design: iu-xray}
+    reordered: {model: reordered-reference, design: iu-xray}
+    flipped: {model: flipped-reference, design: iu-xray}
+  fact_checks:
+    mts-dialog: {judged_dialogues: 20}
+
 # Each run leaves an adapter in adapters/<name>. Those in `tests` are marked by rules on one data
 # set; an adapter in `models` goes through the whole study. See docs/tuning.md.
 tuning:

@@ -74,6 +74,7 @@ def write_tiny_params(tiny, models):
         "prompts": {"models": [], "data": {}, "conditions": {}},
         "imported": {"models": {}, "runs": {}},
         "extra": {"data": {}, "runs": {}},
+        "experiments": {"designs": {}, "runs": {}, "baselines": {}, "fact_checks": {}},
         "tuning": {"searches": {}, "runs": {}, "tests": {}},
         "protocol": "standard",
         "judge": {

@@ -47,6 +47,11 @@ class RunName(NamedTuple):
         return RESULTS / "scores" / f"{self}.csv"
 
     @property
+    def ratescores(self) -> Path:
+        """RaTEScore's findings, in the folder that an experiment's stage writes."""
+        return RESULTS / "scores" / f"{self}.ratescore.csv"
+
+    @property
     def errors(self) -> Path:
         """The kinds of error in each reply."""
         return RESULTS / "errors" / f"{self}.csv"

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Container, Iterable
 
+from vqaudit.data.catalogue import CATALOGUE, catalogue_name
 from vqaudit.params import (
     ADAPTERS,
     AUDIT_PIN,
     BASELINES,
+    FACTS_PIN,
     IMPORTED,
     LOOKUP,
     RATINGS_PIN,
@@ -14,6 +16,7 @@ from vqaudit.params import (
     ExtraRun,
     Params,
 )
+from vqaudit.params_experiments import RULES
 
 
 def check_study(params: Params) -> None:
@@ -22,6 +25,7 @@ def check_study(params: Params) -> None:
     _adapters_are_pinned_and_paired(params)
     _endpoints_are_usable(params)
     _side_studies_are_tested(params)
+    _experiments_fit(params)
     _names_are_distinct(params)
 
 
@@ -43,7 +47,7 @@ def _references_resolve(params: Params) -> None:
         ("cost.data", [params.cost.data], params.data),
         ("report.publish", params.report.publish, params.all_data),
         ("imported.models: rival", [m.rival for m in theirs.values() if m.rival], theirs),
-        ("rerun.data", params.rerun.data, params.data),
+        ("rerun.data", params.rerun.data, {*params.data, *params.experiments.designs}),
         ("controls.data", params.controls.data, params.data),
         ("controls.lookups", params.controls.lookups, params.all_data),
         ("prompts.models", params.prompts.models, params.models),
@@ -107,12 +111,49 @@ def _side_studies_are_tested(params: Params) -> None:
             )
 
 
+def _experiments_fit(params: Params) -> None:
+    experiments = params.experiments
+    for section, known in [("runs", params.models), ("baselines", RULES)]:
+        for name, entry in getattr(experiments, section).items():
+            place = f"experiments.{section}.{name}"
+            if entry.model not in known:
+                raise ValueError(f"{place}.model: choose from {', '.join(known)}")
+            if entry.design not in experiments.designs:
+                raise ValueError(f"{place}.design: choose from {', '.join(experiments.designs)}")
+            conditions = experiments.designs[entry.design].conditions
+            _among(f"{place}.conditions", entry.conditions, conditions)
+            judgeable = experiments.conditions_of(entry) if section == "runs" else {}
+            _among(f"{place}.judged", entry.judged, judgeable)
+    conditions = dict(params.all_conditions)
+    for name, design in experiments.designs.items():
+        contrasted = [condition for pair in design.contrasts for condition in pair]
+        _among(f"experiments.designs.{name}.contrasts", contrasted, design.conditions)
+        conditions |= {f"{name}.{key}": each for key, each in design.conditions.items()}
+    for name, condition in conditions.items():
+        source = condition.examples and condition.examples.source
+        if source and catalogue_name(source) not in CATALOGUE:
+            raise ValueError(f"{name}: a study takes its examples from the catalogue, not {source}")
+
+
+def _among(place: str, names: Iterable[str], known: Iterable[str]) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise ValueError(f"{place}: {unknown[0]} is none of [{', '.join(known)}]")
+
+
 def _names_are_distinct(params: Params) -> None:
     labels = [model.label or name for name, model in params.answering.items()]
     side = [*params.controls.conditions, *params.prompts.conditions]
+    experiments = params.experiments
     groups = {
         "label": labels + [model.label for model in params.imported.models.values()],
-        "model name": [*params.models, *params.imported.models, *params.tuning.tests, *BASELINES],
+        "model name": [
+            *(*params.models, *params.imported.models, *params.tuning.tests),
+            *(BASELINES | RULES),
+        ],
+        "model and design": [
+            f"{entry.model}/{entry.design}"
+            for entry in (*experiments.runs.values(), *experiments.baselines.values())
+        ],
         "name of a tuning run or search": [
             *params.tuning.runs,
             *params.tuning.searches,
@@ -123,6 +164,8 @@ def _names_are_distinct(params: Params) -> None:
             *params.data,
             *params.extra.data,
             *params.imported.runs,
+            *experiments.designs,
+            *(FACTS_PIN + name for name in experiments.fact_checks),
             *(TUNING_PIN + name for name in params.tuning.runs | params.tuning.searches),
             *(AUDIT_PIN + name for name in params.audits),
             RATINGS_PIN,

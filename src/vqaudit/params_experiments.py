@@ -8,7 +8,7 @@ from vqaudit.params_conditions import ConditionSettings
 from vqaudit.settings import Name, Settings
 
 Topic = Literal["slices", "in-context", "choices", "reports", "cases"]
-# Replies that a rule gives, with their titles. `engine/baselines.py` has the rules.
+# Replies that a rule gives, with their titles. `scoring/baselines.py` has the rules.
 RULES = {
     "commonest": "Commonest answer",
     "commonest-option": "Commonest letter",
@@ -18,6 +18,13 @@ RULES = {
     "reordered-reference": "The reference, sentences reversed",
     "flipped-reference": "The reference, one negation flipped",
 }
+
+
+class RateScoreModels(Settings):
+    """RaTEScore's two models, as hub ids or folders."""
+
+    entities: str = "Angelakeke/RaTE-NER-Deberta"
+    embeddings: str = "FremyCompany/BioLORD-2023-C"
 
 
 class Design(Settings):
@@ -32,6 +39,7 @@ class Design(Settings):
     conditions: dict[Name, ConditionSettings] = Field(min_length=1)
     contrasts: tuple[tuple[Name, Name], ...] = ()
     umls: str | None = None
+    ratescore: RateScoreModels | None = None
 
 
 class ExperimentRun(Settings):

@@ -11,6 +11,8 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from vqaudit.files import digest
 
 Kind = Literal["yes/no", "choice", "number", "open", "ranking", "report", "dialogue"]
+# Long replies, which no rule can call right or wrong.
+FREE_KINDS = ("report", "dialogue")
 YES_NO = ("yes", "no")
 
 

@@ -5,7 +5,7 @@ reruns none. `vqaudit verify` catches a change that should have raised one.
 """
 
 DATA_CHECK = 1
-PIXELS = 1
+PIXELS = 2
 PROMPTS = 1
 ENGINE = 1
 JUDGE = 2
@@ -13,7 +13,11 @@ BERTSCORE = 1
 CONTROLS = 1
 OVERLAP = 1
 IMPORTS = 1
-SCORES = 1
+SCORES = 2
+GRADING = 1
+CONCEPTS = 1
+RATESCORE = 1
+EXPERIMENTS = 1
 ERRORS = 1
 AUDITS = 1
 COST = 1

@@ -76,7 +76,7 @@ def require_item_scores(metric: str) -> None:
     if metric in CORPUS_METRICS:
         raise InputError(
             f"{metric}: is not a mean over items, so the paired tests do not apply. Compare on "
-            "bleu (each item's own), rouge_l or meteor; `score` gives each run's interval."
+            "accuracy, rubric_score or bleu (each item's own); `score` gives each run's interval."
         )
 
 

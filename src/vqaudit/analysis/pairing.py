@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from vqaudit.data.kinds import option_meant
 from vqaudit.data.rows import SYNONYMS, plain_name
 from vqaudit.data.wording import wording
 from vqaudit.errors import InputError, some_of
@@ -83,5 +84,5 @@ def clustered_by(key: str, run: Run, scores: Scores) -> Scores:
 
 
 def _essence(item: Item) -> object:
-    references = [standard_tokens(reference) for reference in item.references]
+    references = [standard_tokens(option_meant(r, item.question) or r) for r in item.references]
     return standard_tokens(item.question.text), sorted(references), item.cluster

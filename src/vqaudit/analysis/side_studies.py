@@ -11,6 +11,7 @@ from vqaudit.analysis.calibration import calibration_of
 from vqaudit.analysis.comparison import compare_family
 from vqaudit.analysis.ensembles import ensembles_of
 from vqaudit.analysis.errors import error_analysis
+from vqaudit.analysis.experiments import experiment_figures
 from vqaudit.analysis.judge import judge_report
 from vqaudit.analysis.ranking import rank_runs
 from vqaudit.analysis.study import StudyScores, on_same_items, pairs_of, study_scores
@@ -168,4 +169,5 @@ ANALYSES: dict[str, Callable[[Params, StudyScores], Any]] = {
     "extraction": _extraction,
     "errors": error_analysis,
     "audits": audit_figures,
+    "experiments": experiment_figures,
 }

@@ -8,13 +8,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from vqaudit.params import Resampling
+from vqaudit.scoring.metrics import CASE_CRITERIA
 from vqaudit.scoring.scores import BLEU_MATCHES, FLAGS, Scores
 from vqaudit.stats.bleu import bleu_estimate
 from vqaudit.stats.clusters import Clustered
+from vqaudit.stats.corpus import bootstrap_spread, clipped_mean, macro_f1
 from vqaudit.stats.intervals import ENOUGH_CLUSTERS, mean_intervals, mean_is_rough
 
 # How far past 0 or 1 a score in single precision can land.
 ROUNDING = 1e-4
+JUDGED = ("judge_accuracy", "rubric_score", *CASE_CRITERIA)
+# In-context benchmarks report the bootstrap's standard deviation beside these.
+WITH_SPREAD = ("accuracy", "exact_match", "judge_accuracy")
 
 
 def summarise(scores: Scores, resampling: Resampling) -> dict[str, Any]:
@@ -24,11 +29,14 @@ def summarise(scores: Scores, resampling: Resampling) -> dict[str, Any]:
     summary |= {flag: int(scores.rows[flag].sum()) for flag in FLAGS}
     summary["stops"] = scores.stops
     if "judge_accuracy" in answered:
-        summary["unjudged"] = int(answered["judge_accuracy"].isna().sum())
+        judged = [name for name in JUDGED if name in answered]
+        summary["unjudged"] = sum(_unknown(scores, name) for name in judged)
+    if "no_entity" in answered:
+        summary["no_entity"] = int(answered["no_entity"].sum())
+    if "chance" in answered and answered["chance"].notna().all():
+        summary["chance"] = float(answered["chance"].mean())
     metrics = {metric: _estimate(scores, metric, resampling) for metric in scores.metrics}
-    if "bleu_length" in answered and len(answered):
-        metrics["corpus_bleu"] = corpus_bleu(answered, resampling)
-        metrics["corpus_bleu1"] = corpus_bleu(answered, resampling, order=1)
+    metrics |= _corpus_metrics(scores, answered, resampling)
     return summary | {"signature": signature(scores.signature, resampling), "metrics": metrics}
 
 
@@ -92,4 +100,30 @@ def precision(sample: Clustered, *, rough: bool) -> dict[str, Any]:
 
 def _estimate(scores: Scores, metric: str, resampling: Resampling) -> dict[str, Any]:
     rows = scores.columns_for(metric, [metric, "cluster"])
-    return estimate(rows[metric], rows["cluster"], resampling)
+    found = estimate(rows[metric], rows["cluster"], resampling)
+    if "examples" in scores.rows and metric in WITH_SPREAD:
+        known = ~pd.isna(rows[metric])
+        drawn = (rows["cluster"][known], resampling.draws, resampling.seed)
+        found["spread"] = bootstrap_spread(rows[metric][known], *drawn)
+    return found
+
+
+def _unknown(scores: Scores, metric: str) -> int:
+    rows = scores.columns_for(metric, [metric, "missing"])
+    return int((pd.isna(rows[metric]) & (rows["missing"] == 0)).sum())
+
+
+def _corpus_metrics(
+    scores: Scores, answered: pd.DataFrame, resampling: Resampling
+) -> dict[str, dict[str, Any]]:
+    found, drawn = {}, (resampling.draws, resampling.seed)
+    if "bleu_length" in answered and len(worded := answered.dropna(subset="bleu_length")):
+        found["corpus_bleu"] = corpus_bleu(worded, resampling)
+        found["corpus_bleu1"] = corpus_bleu(worded, resampling, order=1)
+    if "chosen_code" in answered and "classes" in scores.signature:
+        codes = (answered["class_code"], answered["chosen_code"])
+        found["macro_f1"] = macro_f1(*codes, answered["cluster"], *drawn)
+    if "rubric_points" in answered and len(graded := answered.dropna(subset="rubric_points")):
+        points = graded["rubric_points"]
+        found["corpus_rubric_score"] = clipped_mean(points, graded["cluster"], *drawn)
+    return found

@@ -62,6 +62,14 @@ def show_summary(summary: Mapping[str, Any]) -> None:
     )
     counts = ", ".join(f"{summary[name]:,} {name}" for name in FAULTS if name in summary)
     say(f"{summary['n']:,} answers in {summary['clusters']:,} clusters; {counts}.")
+    if "chance" in summary:
+        say(f"Guessing among the options would score {summary['chance']:.1%}.")
+    if spreads := [f"{n} ±{100 * m['spread']:.1f}" for n, m in metrics.items() if "spread" in m]:
+        say(f"Standard deviation over the bootstrap: {', '.join(spreads)}.")
+    if "no_entity" in summary:
+        say(f"RaTEScore found no entity in {summary['no_entity']:,} pairs, and gives each 50.")
+    if "|concepts:hpo" in summary["signature"]:
+        say("The concepts are HPO's, so these are not UMLS scores; --umls takes your own UMLS.")
     if summary["stops"] == "inferred":
         say("The file has no stop reasons, so truncation is inferred from the text.")
     for name in ("accuracy", "judge_accuracy", CORRECTED):
@@ -71,6 +79,8 @@ def show_summary(summary: Mapping[str, Any]) -> None:
         say(f"{CORRECTED} allows for the judge's error on {corrected['labelled']:,} labels.")
     for name in (name for name, m in metrics.items() if m.get("no_ngrams")):
         say(f"{name} is 0 by construction: the answers or the references are too short for it.")
+    if not metrics:
+        say("No rule can mark these replies. Name a judge with --judge.")
     if any(_is_rough(m) and not m.get("no_ngrams") for m in metrics.values()):
         say(ROUGH)
     say(summary["signature"])

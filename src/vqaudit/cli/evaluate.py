@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from vqaudit.cli.names import Remote
     from vqaudit.params import Params
     from vqaudit.scoring.labels import Labels
+    from vqaudit.scoring.on_demand import Scorers
     from vqaudit.scoring.runs import Run
     from vqaudit.scoring.scores import Scores
 
@@ -39,6 +40,16 @@ Reading = Annotated[
 BertScore = Annotated[
     str | None, typer.Option(help="Add bertscore: roberta-base or roberta-large.")
 ]
+Umls = Annotated[
+    Path | None, typer.Option(help="Your MRCONSO.RRF, for concept scores in place of HPO.")
+]
+RateScore = Annotated[bool, typer.Option("--ratescore", help="Add RaTEScore for reports.")]
+RateScoreFolders = Annotated[
+    tuple[str, str] | None,
+    typer.Option(
+        metavar="ENTITIES EMBEDDINGS", help="Add RaTEScore, with these folders as its two models."
+    ),
+]
 
 
 def score(
@@ -49,6 +60,9 @@ def score(
     threshold: Threshold = None,
     reading: Reading = None,
     bertscore: BertScore = None,
+    umls: Umls = None,
+    ratescore: RateScore = False,
+    ratescore_models: RateScoreFolders = None,
     model_name: options.JudgeName = None,
     send_restricted: options.SendRestricted = False,
     concurrency: options.Concurrency = None,
@@ -84,7 +98,8 @@ def score(
     # Before the judge runs, so that a slip in the sheet shows at once.
     marks = _read_labels(labels, run) if labels else None
     remote = Remote(model_name, send_restricted, concurrency, timeout, retries)
-    (scores,) = _score([run], protocol, judge, threshold, reading, bertscore, params, remote)
+    scorers = _scorers(bertscore, umls, ratescore, ratescore_models)
+    (scores,) = _score([run], protocol, judge, threshold, reading, scorers, params, remote)
     if text_metrics:
         scores = _with_text_metrics(scores, run, protocol)
     summary = summarise(scores, Resampling())
@@ -103,7 +118,7 @@ def compare(
     data: Data = None,
     protocol: ProtocolName = "standard",
     metric: Annotated[
-        str, typer.Option(help="Any metric that `score` can print, except corpus BLEU.")
+        str, typer.Option(help="Any metric that `score` can print, except those of a whole run.")
     ] = "accuracy",
     cluster: Annotated[
         str | None, typer.Option(help="A column or tag to resample by, or `none`.")
@@ -116,6 +131,9 @@ def compare(
     threshold: Threshold = None,
     reading: Reading = None,
     bertscore: BertScore = None,
+    umls: Umls = None,
+    ratescore: RateScore = False,
+    ratescore_models: RateScoreFolders = None,
     model_name: options.JudgeName = None,
     send_restricted: options.SendRestricted = False,
     concurrency: options.Concurrency = None,
@@ -141,13 +159,14 @@ def compare(
     runs = read_runs(files, data, params)
     check_paired(runs, common=common)
     remote = Remote(model_name, send_restricted, concurrency, timeout, retries)
-    scored = _score(runs, protocol, judge, threshold, reading, bertscore, params, remote)
+    scorers = _scorers(bertscore, umls, ratescore, ratescore_models)
+    scored = _score(runs, protocol, judge, threshold, reading, scorers, params, remote)
     if metric in TEXT_METRICS:
         scored = [_with_text_metrics(*pair, protocol) for pair in zip(scored, runs, strict=True)]
     if cluster:
         scored = [clustered_by(cluster, *pair) for pair in zip(runs, scored, strict=True)]
     fields = {
-        key: "+".join(dict.fromkeys(scores.signature[key] for scores in scored))
+        key: "+".join(dict.fromkeys(scores.signature.get(key, "none") for scores in scored))
         for key in scored[0].signature
     }
     pairs = list(combinations(on_common_items(scored), 2))
@@ -192,13 +211,26 @@ def _with_text_metrics(scores: "Scores", run: "Run", protocol: str) -> "Scores":
     return with_text_metrics(scores, mark_run(run, protocol_named(protocol)))
 
 
+def _scorers(
+    encoder: str | None, umls: Path | None, ratescore: bool, folders: tuple[str, str] | None
+) -> "Scorers":
+    from vqaudit.params_experiments import RateScoreModels
+    from vqaudit.scoring.on_demand import Scorers
+
+    if umls and not umls.is_file():
+        raise InputError(f"{umls}: no such file. Give the path of MRCONSO.RRF.")
+    if folders:
+        return Scorers(encoder, umls, RateScoreModels(entities=folders[0], embeddings=folders[1]))
+    return Scorers(encoder, umls, RateScoreModels() if ratescore else None)
+
+
 def _score(
     runs: list["Run"],
     protocol: str,
     judge: str | None,
     threshold: float | None,
     reading: str | None,
-    encoder: str | None,
+    scorers: "Scorers",
     params: "Params | None",
     remote: "Remote",
 ) -> list["Scores"]:
@@ -212,4 +244,4 @@ def _score(
         raise InputError("An endpoint's options are for the judge. Add --judge with its URL.")
     chosen = protocol_named(protocol)
     named = judge_named(judge, threshold, reading, params, remote) if judge else None
-    return score_on_demand(runs, chosen, named, encoder, params)
+    return score_on_demand(runs, chosen, named, scorers, params)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from vqaudit.conditions.condition import CONDITIONS
+from vqaudit.conditions.staging import staged
 from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name, training_sources
 from vqaudit.data.table import load_data
 from vqaudit.engine.endpoint.opening import open_endpoint, restricted_among
@@ -15,10 +16,14 @@ from vqaudit.engine.model import Model, open_model, require_torch
 from vqaudit.errors import InputError, UnavailableError, explain
 from vqaudit.params import ADAPTERS, BASELINES, BY_WORDING, JudgeSettings, ModelSettings, Params
 from vqaudit.params_conditions import ConditionSettings
+from vqaudit.params_experiments import RULES
+from vqaudit.scoring.baselines import Scripted, other_items, replies_by_rule
 
 if TYPE_CHECKING:
     from vqaudit.scoring.judge import Judge
     from vqaudit.tuning.manifest import Manifest
+
+NO_MODEL = BASELINES | RULES
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,13 @@ class Remote:
 
 def data_named(name: str, params: Params | None) -> DataSet:
     """A data set of the study, a catalogue name or a table."""
-    return load_data(params.all_data[name].source if params and name in params.all_data else name)
+    return load_data(source_named(name, params))
+
+
+def source_named(name: str, params: Params | None) -> str:
+    """The source of a data set or a design of the study; any other name as it is."""
+    entry = params and (params.all_data.get(name) or params.experiments.designs.get(name))
+    return entry.source if entry else name
 
 
 def training_named(name: str, params: Params | None) -> tuple[str, str | None, list[str]]:
@@ -60,9 +71,11 @@ def training_named(name: str, params: Params | None) -> tuple[str, str | None, l
     return training[0] + sample, validation if known else None, [test] if test else []
 
 
-def condition_named(name: str, params: Params | None) -> ConditionSettings:
-    """A condition of the study, or a built-in one."""
+def condition_named(name: str, params: Params | None, data: str = "") -> ConditionSettings:
+    """A condition of the design that `data` names, or of the study, or a built-in one."""
     conditions = CONDITIONS | (params.all_conditions if params else {})
+    if params and data in params.experiments.designs:
+        conditions |= params.experiments.designs[data].conditions
     if name not in conditions:
         raise InputError(f"{name}: not a condition. Choose from {', '.join(conditions)}.")
     return conditions[name]
@@ -98,29 +111,39 @@ def remote_answerer(
     name: str, data: DataSet, remote: Remote, ray: str | None, params: Params | None
 ) -> Model | None:
     """A model on a server or a cluster, if the data may go there; None for one that runs here."""
-    served, restricted = endpoint_named(name, remote, params), restricted_among([data], params)
+    served = endpoint_named(name, remote, params)
+    restricted = restricted_among([data, *data.companions.values()], params)
     if ray is None:
         return open_endpoint(served, restricted) if served else None
-    if served or name in BASELINES:
+    if served or name in NO_MODEL:
         raise InputError("--ray: spreads a model's weights, and an endpoint or a lookup has none.")
     from vqaudit.engine.cluster import on_cluster, stays_here
 
     if restricted and not (remote.send_restricted or stays_here(ray)):
         raise InputError(
-            f"{data.source}: is restricted, and the Ray cluster may have other machines. Nothing "
+            f"{restricted[0]}: is restricted, and the Ray cluster may have other machines. Nothing "
             "was sent. If the data may go there, pass --send-restricted."
         )
     return on_cluster(model_named(name, params), ray)
 
 
-def answerer_named(name: str, data: DataSet, train: str | None, params: Params | None) -> Model:
-    """A baseline with the answers that it looks up, or a model that runs here."""
-    if name not in BASELINES:
+def answerer_named(
+    name: str, data: DataSet, condition: ConditionSettings, train: str | None, params: Params | None
+) -> Model:
+    """A baseline with the answers that it looks up, a rule, or a model that runs here."""
+    if name not in NO_MODEL:
         return open_model(model_named(name, params))
-    training = data_named(train, params) if train else training_split(data)
-    if training.hash == data.hash:
-        raise InputError(f"{training.source}: is the test data itself. Give a training split.")
-    return Lookup(training, by_wording=name == BY_WORDING)
+
+    def training() -> DataSet:
+        usual = training_split if name in BASELINES else other_items
+        found = data_named(train, params) if train else usual(data)
+        if found.hash == data.hash:
+            raise InputError(f"{found.source}: is the test data itself. Give a training split.")
+        return found
+
+    if name in BASELINES:
+        return Lookup(training(), by_wording=name == BY_WORDING)
+    return Scripted(name, replies_by_rule(name, staged(condition, data), training))
 
 
 def model_named(name: str, params: Params | None) -> ModelSettings:

@@ -59,6 +59,27 @@ def tuning_step(step: str, name: str) -> None:
     steps[step](params, name)
 
 
+@stage.command("experiment")
+def experiment_step(step: str, name: str) -> None:
+    """Take one entry of the experiments through one step: infer, score, baseline or facts."""
+    from vqaudit.params_file import load_params
+    from vqaudit.study import experiments
+
+    params = load_params()
+    if step == "facts":
+        _require(name in params.experiments.fact_checks, f"{step} {name}")
+        experiments.fact_check_stage(params, name)
+        return
+    steps = {
+        "infer": (experiments.infer_experiment, params.experiments.runs),
+        "score": (experiments.score_experiment, params.experiments.runs),
+        "baseline": (experiments.score_experiment, params.experiments.baselines),
+    }
+    _require(step in steps and name in steps[step][1], f"{step} {name}")
+    work, entries = steps[step]
+    work(params, entries[name])
+
+
 @stage.command()
 def extraction(sample: str) -> None:
     """Measure the extractor on one labelled sample."""

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from vqaudit.conditions.prompts import PROMPTS, prompt_for
+from vqaudit.conditions.slices import shown_as
 from vqaudit.conditions.staging import staged
 from vqaudit.conditions.swapping import derangement
-from vqaudit.data.catalogue import DataSet, Task
+from vqaudit.data.catalogue import DataSet
+from vqaudit.data.entries import Task
 from vqaudit.errors import InputError
 from vqaudit.params_conditions import ConditionSettings
 from vqaudit.records import File, Request
@@ -15,6 +17,9 @@ _BUILT_IN: dict[str, dict[str, object]] = {
     "no-image": {"image": "none"},
     "swapped": {"image": "swapped"},
     "swapped-alike": {"image": "swapped", "within": ["modality", "organ"]},
+    "grid": {"slices": "grid"},
+    "slices": {"slices": "separate"},
+    "ct-windows": {"windows": ["soft-tissue", "lung", "bone"]},
     "letter-shuffled": {"prompt": "letter", "options": "shuffled"},
     "likelihood-shuffled": {"prompt": "likelihood", "options": "shuffled"},
     "examples": {"examples": {}},
@@ -51,8 +56,10 @@ BY_TASK: dict[Task, str] = {
 
 
 def usual_condition(data: DataSet) -> str:
-    """The condition for a data set's task. A user's table does not say what it is for."""
-    return BY_TASK[data.entry.task] if data.entry else "direct"
+    """The condition for a data set's task. A user's table is asked `direct`, unless of reports."""
+    if data.entry:
+        return BY_TASK[data.entry.task]
+    return "report" if all(item.kind == "report" for item in data.items) else "direct"
 
 
 def requests_under(condition: ConditionSettings, data: DataSet) -> list[Request]:
@@ -65,7 +72,7 @@ def requests_under(condition: ConditionSettings, data: DataSet) -> list[Request]
     def pictures(media: tuple[File, ...]) -> tuple[File, ...]:
         if condition.image == "none":
             return ()
-        return media
+        return shown_as(media, condition.slices, condition.slice_count, condition.windows)
 
     requests = []
     for item in data.items:

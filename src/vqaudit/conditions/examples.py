@@ -31,7 +31,9 @@ def example_source(data: DataSet, settings: ExampleSettings) -> str | None:
 def with_examples(data: DataSet, settings: ExampleSettings, *, download: bool) -> list[Item]:
     """Give each item its examples. An order by the matching answer keeps only some items."""
     source = example_source(data, settings)
-    offered = load_data(source, download=download).items if source else _own_examples(data.items)
+    if source and source not in data.companions:
+        data.companions[source] = load_data(source, download=download)
+    offered = data.companions[source].items if source else _own_examples(data.items)
     needs_pool = source or settings.noise != "none"
     pool = Pool(source or data.source, offered, data.items, settings.seed) if needs_pool else None
     problems = []

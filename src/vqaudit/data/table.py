@@ -6,6 +6,7 @@ from string import ascii_uppercase
 
 from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name, load_catalogued
 from vqaudit.data.kinds import kind_of, option_meant
+from vqaudit.data.pixels import file_named
 from vqaudit.data.rows import (
     SYNONYMS,
     Row,
@@ -16,7 +17,7 @@ from vqaudit.data.rows import (
     require_column,
 )
 from vqaudit.errors import InputError
-from vqaudit.records import File, Item, Question
+from vqaudit.records import Item, Kind, Question
 
 
 def load_data(source: str, *, download: bool = True) -> DataSet:
@@ -77,7 +78,7 @@ def declared_closed(tags: Mapping[str, str]) -> bool | None:
 
 def _item(id_: str, row: Row, folder: Path) -> Item:
     names = [name.replace("\\", "/") for name in row.texts("image")]
-    media = tuple(File(name, folder / name) for name in names)
+    media = tuple(file_named(name, folder) for name in names)
     question = Question(row.text("question"), media, _options(row))
     references = row.texts("answer")
     if question.options and any(option_meant(text, question) is None for text in references):
@@ -85,15 +86,22 @@ def _item(id_: str, row: Row, folder: Path) -> Item:
             f"{row.place}: the answer is none of the options. Give an option's text or letter."
         )
     tags = {name: as_text(value) for name, value in row.cells.items() if name not in SYNONYMS}
-    closed = bool(declared_closed(tags))
+    explanation = tags.pop("explanation", "")
     return Item(
         id=id_,
         cluster=row.text("cluster") or " ".join(names) or f"item {id_}",
         question=question,
         references=references,
-        kind="choice" if question.options else kind_of(references, closed=closed),
+        kind="choice" if question.options else _kind(references, tags),
         tags=tags,
+        explanation=explanation,
     )
+
+
+def _kind(references: tuple[str, ...], tags: Mapping[str, str]) -> Kind:
+    declared: dict[str, Kind] = {"report": "report", "ranking": "ranking"}
+    closed = bool(declared_closed(tags))
+    return declared.get(tags.get("kind", "").lower()) or kind_of(references, closed=closed)
 
 
 def _options(row: Row) -> tuple[str, ...]:

@@ -60,6 +60,7 @@ controls:
 prompts: {models: [], data: {}, conditions: {}}
 imported: {models: {}, runs: {}}
 extra: {data: {}, runs: {}}
+experiments: {designs: {}, runs: {}, baselines: {}, fact_checks: {}}
 tuning: {searches: {}, runs: {}, tests: {}}
 
 protocol: standard

@@ -1,11 +1,14 @@
 """Answers after extraction and marking, ready for any metric."""
 
+import math
 from dataclasses import dataclass
 
 from vqaudit.errors import InputError
-from vqaudit.records import Item
-from vqaudit.scoring.marking import Mark
+from vqaudit.records import FREE_KINDS, Item
+from vqaudit.scoring.marking import UNREADABLE, Mark
 from vqaudit.scoring.protocols import Protocol
+from vqaudit.scoring.ranking import rank_of, ranked
+from vqaudit.scoring.replies import THINKING
 from vqaudit.scoring.runs import Run
 
 
@@ -34,7 +37,8 @@ def mark_run(run: Run, protocol: Protocol) -> list[Case]:
             )
         if (response := run.responses.get(item.id)) is None:
             continue
-        answer, accepted = protocol.extract(response.text, item.question), protocol.accepted(item)
+        accepted = protocol.accepted(item)
+        answer, mark = _marked(item, response.text, accepted, protocol)
         cases.append(
             Case(
                 item=item,
@@ -42,8 +46,23 @@ def mark_run(run: Run, protocol: Protocol) -> list[Case]:
                 accepted=accepted,
                 answer_words=protocol.tokens(answer),
                 accepted_words=[protocol.tokens(reference) for reference in accepted],
-                mark=protocol.mark(item, answer, accepted),
+                mark=mark,
                 truncated=response.truncated,
             )
         )
     return cases
+
+
+def _marked(
+    item: Item, reply: str, accepted: tuple[str, ...], protocol: Protocol
+) -> tuple[str, Mark]:
+    """The form of a report, a dialogue or a ranking is the task's, and says nothing of its key."""
+    if item.kind in FREE_KINDS:
+        whole = THINKING.sub("", reply).strip()
+        return whole, Mark(math.nan, readable=bool(whole))
+    if item.kind == "ranking":
+        first = ranked(reply)[:1]
+        right = rank_of(first, accepted) == 1
+        return "".join(first), Mark(float(right), settled=right) if first else UNREADABLE
+    answer = protocol.extract(reply, item.question)
+    return answer, protocol.mark(item, answer, accepted)

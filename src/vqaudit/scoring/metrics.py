@@ -2,6 +2,12 @@
 
 # Computed only for the data sets that ask for them, or on request.
 TEXT_METRICS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rouge_l": "ROUGE-L", "meteor": "METEOR"}
+CASE_CRITERIA = {
+    "judge_key_points": "Key points",
+    "judge_inference": "Inference",
+    "judge_evidence": "Evidence",
+    "judge_overall": "Overall",
+}
 METRICS = {
     "accuracy": "Accuracy",
     "closed_accuracy": "Closed accuracy",
@@ -19,6 +25,21 @@ METRICS = {
     "vqa_accuracy": "VQA accuracy",
     "bertscore": "BERTScore",
     "judge_accuracy": "Judge accuracy",
+    "top_3": "Among the first three",
+    "top_10": "Among the first ten",
+    "copies_last": "Repeats the last example",
+    "copies_wrong_last": "Repeats it where it is wrong",
+    "ratescore": "RaTEScore",
+    "concept_precision": "Concept precision",
+    "concept_recall": "Concept recall",
+    "concept_f1": "Concept F1",
+    **CASE_CRITERIA,
+    "rubric_score": "Rubric score",
 }
 # No item has these: they are computed over a whole run, from the counts in its rows.
-CORPUS_METRICS = {"corpus_bleu": "Corpus BLEU", "corpus_bleu1": "Corpus BLEU-1"}
+CORPUS_METRICS = {
+    "corpus_bleu": "Corpus BLEU",
+    "corpus_bleu1": "Corpus BLEU-1",
+    "macro_f1": "Macro-F1",
+    "corpus_rubric_score": "Rubric score, clipped once",
+}

@@ -7,7 +7,7 @@ from vqaudit import versions
 from vqaudit.data.catalogue import DataSet
 from vqaudit.data.kinds import commonest, option_meant
 from vqaudit.errors import InputError
-from vqaudit.records import Item, Kind, Question
+from vqaudit.records import FREE_KINDS, Item, Kind, Question
 from vqaudit.scoring.extraction import extract
 from vqaudit.scoring.marking import UNREADABLE, Mark, mark_standard
 from vqaudit.scoring.published import lmms_eval, medevalkit, reference_study
@@ -51,7 +51,8 @@ class Protocol:
         """A data set's items, with the kinds that this protocol gives them."""
         if self.kind is None:
             return data.items
-        return [replace(item, kind=self.kind(item, data)) for item in data.items]
+        kept = ("ranking", *FREE_KINDS)
+        return [i if i.kind in kept else replace(i, kind=self.kind(i, data)) for i in data.items]
 
 
 def _whole_reply(reply: str, question: Question) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vqaudit.conditions.staging import restored, staged
 from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name
 from vqaudit.data.rows import Row, as_text, has_column
 from vqaudit.data.table import load_data, row_ids, table_data
@@ -62,9 +63,11 @@ class Run:
     precision: str | None = None
 
 
-def read_run(path: Path, data: DataSet | None = None, *, quiet: bool = False) -> Run:
+def read_run(
+    path: Path, data: DataSet | None = None, *, quiet: bool = False, download: bool = True
+) -> Run:
     """Read answers. Without `data`, the file must hold references or name its data set."""
-    run = _read_ours(path, data) if _is_ours(path) else _read_table(path, data)
+    run = _read_ours(path, data, download) if _is_ours(path) else _read_table(path, data)
     known = {item.id for item in run.data.items}
     if strangers := [id_ for id_ in run.responses if id_ not in known]:
         raise InputError(
@@ -91,7 +94,7 @@ def _is_ours(path: Path) -> bool:
     return isinstance(first, dict) and {"format", "fingerprint"} <= first.keys()
 
 
-def _read_ours(path: Path, data: DataSet | None) -> Run:
+def _read_ours(path: Path, data: DataSet | None, download: bool) -> Run:
     answers = read_answers(path)
     if doubled := [id_ for id_, count in Counter(a.id for a in answers).items() if count > 1]:
         raise InputError(f"{path}: id {some_of(doubled)} occurs twice. Keep one run in a file.")
@@ -101,6 +104,8 @@ def _read_ours(path: Path, data: DataSet | None) -> Run:
         raise InputError(f"{path}: mixes the runs {runs}. Keep one run in a file.")
     _, source, condition = origins.pop()
     data = data or _data_named_by(path, source)
+    if staging := answers[0].staging:
+        data = staged(restored(staging, path), data, download=download)
     subjects = {item.id: item.question.hash for item in data.items}
     if changed := [a.id for a in answers if subjects.get(a.id, a.subject) != a.subject]:
         raise InputError(

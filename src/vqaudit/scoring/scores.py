@@ -12,16 +12,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name
+from vqaudit.data.catalogue import DataSet
 from vqaudit.errors import InputError
 from vqaudit.files import write_atomically, write_json
+from vqaudit.records import FREE_KINDS
 from vqaudit.scoring.cases import Case
 from vqaudit.scoring.codes import answer_code, wording_code
-from vqaudit.scoring.metrics import METRICS, TEXT_METRICS
+from vqaudit.scoring.demand import demand
+from vqaudit.scoring.metrics import METRICS
 from vqaudit.scoring.overlap import sentence_bleu, token_f1
 from vqaudit.scoring.protocols import Protocol
 from vqaudit.scoring.published.kinds import CLOSED_KINDS
 from vqaudit.scoring.runs import Run
+from vqaudit.scoring.scope import applies
+from vqaudit.scoring.tasks import answer_columns, item_columns
 from vqaudit.scoring.tokens import stems
 from vqaudit.scoring.vqa import LEAST_REFERENCES, vqa_accuracy
 
@@ -31,7 +35,11 @@ BLEU_COUNTS = ("bleu_length", "bleu_shortest_reference", "bleu_longest_reference
 # Pinned under every protocol, in columns such as `accuracy:plain`.
 PROTOCOL_METRICS = ("accuracy", "token_f1")
 FLAGS = ("missing", "truncated", "unreadable", "unsettled")
-MEASURES = ("judge_rating", "confidence", "has_marker", "reply_words")
+MEASURES = (
+    *("judge_rating", "confidence", "has_marker", "reply_words", "chance", "examples"),
+    *("last_is_wrong", "explained", "concepts_said", "concepts_wanted", "rubric_points"),
+    "no_entity",
+)
 NUMBERS = (*FLAGS, *METRICS, *MEASURES, *BLEU_COUNTS)
 TAG_PREFIX = "tag_"
 
@@ -70,19 +78,12 @@ class Scores:
 
     def rows_for(self, metric: str) -> pd.DataFrame:
         """The rows to which a metric applies, answered or not."""
-        return self.rows.iloc[self._applies(metric)]
+        return self.rows.iloc[applies(self.rows, metric)]
 
     def columns_for(self, metric: str, names: Sequence[str]) -> dict[str, NDArray[Any]]:
         """Some columns of `rows_for`, as arrays, which saves copying the others."""
-        chosen = self._applies(metric)
+        chosen = applies(self.rows, metric)
         return {name: np.asarray(self.rows[name])[chosen] for name in names}
-
-    def _applies(self, metric: str) -> slice | NDArray[np.bool_]:
-        prefix = metric.partition("_")[0]
-        if prefix not in ("closed", "open"):
-            return slice(None)
-        closed = self.rows["kind"].isin(CLOSED_KINDS).to_numpy()
-        return closed if prefix == "closed" else ~closed
 
 
 def score_run(
@@ -106,7 +107,8 @@ def score_run(
         row["answer_code"] = answer_code(case.item.id, case.answer_words)
         response = run.responses[case.item.id]
         row["reply_words"] = len(response.text.split())
-        if protocol.measure:
+        row |= answer_columns(case, response.text, protocol.tokens)
+        if protocol.measure and case.item.kind not in FREE_KINDS:
             row.update(protocol.measure(case.item, response.text, case.answer, case.accepted))
         if response.confidence is not None:
             row["confidence"] = response.confidence
@@ -119,13 +121,20 @@ def score_run(
             unjudged = math.isnan(rating)
             verdict = math.nan if unjudged else float(rating >= ratings.pass_marks[case.item.id])
             row["judge_accuracy"] = case.mark.credit if case.mark.settled else verdict
+    items = protocol.items(run.data)
     unanswered = dict.fromkeys(FLAGS, 0) | {"missing": 1}
+    # Where some items have examples or an explanation, the others must say that they have none.
+    blank = {"examples": 0, "last_is_wrong": 0} if any(i.question.examples for i in items) else {}
+    explained = any(item.explanation for item in items)
     rows = pd.DataFrame(
         {"id": item.id, "cluster": item.cluster, "kind": item.kind}
-        | {"wording": wording_code(item.question.text)}
+        | {"wording": wording_code(item.question.text), "demand": demand(item.question.text)}
+        | blank
+        | item_columns(item, protocol)
+        | ({"explained": int(bool(item.explanation))} if explained else {})
         | found.get(item.id, unanswered)
         | {TAG_PREFIX + name: value for name, value in item.tags.items()}
-        for item in protocol.items(run.data)
+        for item in items
     )
     signature = {
         "data": f"{run.data.source}@{run.data.hash[:8]}",
@@ -134,6 +143,10 @@ def score_run(
         "judge": ratings.signature if ratings else "none",
         "stops": run.stops,
     } | ({"bertscore": bertscores.signature} if bertscores else {})
+    # Where all items offer the same options, those are classes.
+    offered = {frozenset(item.question.options) for item in items}
+    if len(offered) == 1 and len(items) > 1 and (classes := len(offered.pop())):
+        signature["classes"] = str(classes)
     scores = Scores(str(run.path), _in_order(rows), signature)
     wanted = _asks_for_text_metrics(run.data) and not skip_text_metrics
     return with_text_metrics(scores, cases) if wanted else scores
@@ -159,6 +172,7 @@ def with_text_metrics(scores: Scores, cases: Sequence[Case]) -> Scores:
     """Add ROUGE, METEOR and the counts behind corpus BLEU to a run's rows."""
     from vqaudit.scoring.text_metrics import SIGNATURE, is_in_another_script, text_scores
 
+    cases = [case for case in cases if case.item.kind != "dialogue"]
     for case in cases:
         if all(map(is_in_another_script, case.accepted)):
             raise InputError(
@@ -166,21 +180,27 @@ def with_text_metrics(scores: Scores, cases: Sequence[Case]) -> Scores:
                 "ROUGE and METEOR are for English. Use token_f1 instead."
             )
     found = {case.item.id: text_scores(case.answer, case.accepted) for case in cases}
-    columns = {
-        name: [found[id_][name] if id_ in found else math.nan for id_ in scores.rows["id"]]
-        for name in (*TEXT_METRICS, *BLEU_COUNTS)
-    }
+    return with_columns(scores, found, text=SIGNATURE)
+
+
+def with_columns(
+    scores: Scores, found: Mapping[str, Mapping[str, float]], **signature: str
+) -> Scores:
+    """Add what was found about some items, by id, and the signature of what found it."""
+    names = dict.fromkeys(name for values in found.values() for name in values)
+    ids = scores.rows["id"].tolist()
+    columns = {name: [found.get(id_, {}).get(name, math.nan) for id_ in ids] for name in names}
     rows = _in_order(scores.rows.assign(**columns))
-    return replace(scores, rows=rows, signature={**scores.signature, "text": SIGNATURE})
+    return replace(scores, rows=rows, signature={**scores.signature, **signature})
 
 
 def _asks_for_text_metrics(data: DataSet) -> bool:
-    entry = None if data.table else CATALOGUE.get(catalogue_name(data.source))
-    return entry is not None and entry.text_metrics
+    asked = data.entry is not None and data.entry.text_metrics
+    return asked or any(item.kind == "report" for item in data.items)
 
 
 def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
-    order = ["id", "cluster", "wording", "kind", *NUMBERS, "answer_code"]
+    order = ["id", "cluster", "wording", "kind", "demand", *NUMBERS, "answer_code"]
     return rows[[name for name in order if name in rows] + [n for n in rows if n not in order]]
 
 
@@ -196,11 +216,15 @@ def _ratings_in_file(run: Run, protocol: Protocol) -> Extra | None:
 def _rule_scores(case: Case) -> dict[str, float | str]:
     words, references = case.answer_words, case.accepted_words
     subset = "closed_accuracy" if case.item.kind in CLOSED_KINDS else "open_accuracy"
-    return {
+    flags: dict[str, float | str] = {
         "missing": 0,
         "truncated": int(case.truncated),
         "unreadable": int(not case.mark.readable),
         "unsettled": int(not case.mark.settled),
+    }
+    if case.item.kind == "dialogue":
+        return flags
+    return flags | {
         "accuracy": case.mark.credit,
         subset: case.mark.credit,
         "exact_match": float(case.answer in case.accepted or (bool(words) and words in references)),

@@ -119,7 +119,8 @@ def percentile_estimate(
     if uniform or high - low < TOLERANCE:
         low, high = min(low, unseen[0]), max(high, unseen[1])
     value, low, high = np.clip([value, low, high], least, most).tolist()
-    rarest = min(len(np.unique(index[side])) for one in outcomes for side in (one, ~one))
+    sides = [side for one in outcomes for side in (one, ~one)]
+    rarest = min((len(np.unique(index[side])) for side in sides), default=ENOUGH_WITH_OUTCOME)
     worth = equal_shares(np.bincount(index).astype(np.float64))
     rough = worth < ENOUGH_CLUSTERS - TOLERANCE or rarest < ENOUGH_WITH_OUTCOME
     marks = {"few_clusters": True} if rough else {}

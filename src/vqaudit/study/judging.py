@@ -1,12 +1,12 @@
 """The stages that run the judge: on a run's answers, and on the cases that measure it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from vqaudit.engine.endpoint.opening import open_endpoint, require_few_failures, restricted_among
-from vqaudit.engine.model import Model, open_model
+from vqaudit.engine.endpoint.opening import require_few_failures, restricted_among
+from vqaudit.engine.model import Model
 from vqaudit.engine.runner import Labels, run
 from vqaudit.engine.store import read_answers
 from vqaudit.layout import JUDGE_AGREEMENT, JUDGE_PROBES, RunName, judged_runs
@@ -15,6 +15,7 @@ from vqaudit.records import Answer
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.judge import Shown, judge_requests, ratings, unsettled
 from vqaudit.scoring.judge_checks import Checks, probes, rated_by_others
+from vqaudit.scoring.on_demand import open_judge
 from vqaudit.scoring.protocols import PROTOCOLS
 from vqaudit.scoring.scores import write_rows
 from vqaudit.study.pins import load_pinned, pinned_file
@@ -30,7 +31,7 @@ def judge_stage(params: Params, name: RunName) -> None:
     others = (other for other in judged_runs(params) if other.data == name.data and other != name)
     known = [verdict for other in others for verdict in read_answers(other.verdicts)]
     labels = Labels("judge", data.source, name.condition)
-    model = _opened(params, restricted_among([data], params))
+    model = open_judge(params.judge, restricted_among([data], params))
     _judge(params, model, cases, name.verdicts, labels, known)
 
 
@@ -38,7 +39,7 @@ def judge_check_stage(params: Params) -> None:
     """Have the judge rate the probes, and the cases that other judges have rated."""
     rated = params.judge.compared_with
     # A file of the user's own is restricted, as their table would be.
-    model = _opened(params, [rated] if rated and Path(rated).is_file() else [])
+    model = open_judge(params.judge, [rated] if rated and Path(rated).is_file() else [])
     for path in CHECK_FILES:
         labels = Labels("judge", path.stem, "check")
         _judge(params, model, _checks(params, path).shown, path.with_suffix(".jsonl"), labels)
@@ -59,13 +60,6 @@ def _checks(params: Params, path: Path, *, download: bool = True) -> Checks:
         return Checks({}, {})
     file = pinned_file(RATINGS_PIN, params.judge.compared_with, download=download)
     return rated_by_others(file, PROTOCOLS[params.protocol])
-
-
-def _opened(params: Params, restricted: Sequence[str]) -> Model:
-    judge = params.judge
-    if judge.model.endpoint:
-        return open_endpoint(judge.model, restricted, needs_logits=judge.reading == "logits")
-    return open_model(judge.model)
 
 
 def _judge(

@@ -21,7 +21,7 @@ from vqaudit.scoring.protocols import PROTOCOLS
 from vqaudit.scoring.runs import read_run
 from vqaudit.study.judging import CHECK_FILES
 from vqaudit.study.pins import load_pinned, pinned_file
-from vqaudit.study.runs import items_of, model_of, requests_of, run_of
+from vqaudit.study.runs import labels_of, model_of, requests_of, run_of
 
 # What the judge's rows have for a model, and those of its checks for a condition.
 JUDGE, CHECK = "judge", "check"
@@ -78,15 +78,11 @@ class Ledgers:
         self.checks = [self._check(path) for path in CHECK_FILES]
 
     def _answers(self, run: RunName) -> Ledger:
-        def labels() -> Labels:
-            covered = items_of(self.params, run, self.data(run.data))
-            return Labels(run.model, covered.source, run.condition)
-
         return Ledger(
             run.answers,
             run,
             lambda: self._open(model_of(self.params, run.model)),
-            labels,
+            lambda: labels_of(self.params, run, self.data(run.data)),
             lambda: requests_of(self.params, run, self.data(run.data)),
         )
 

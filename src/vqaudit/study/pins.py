@@ -12,11 +12,12 @@ from vqaudit.conditions.examples import example_source
 from vqaudit.data.catalogue import DataSet, load_catalogued
 from vqaudit.data.download import published_answers
 from vqaudit.data.pixels import pixel_hashes
+from vqaudit.data.rated_summaries import rated_summaries
 from vqaudit.data.table import load_data
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.files import digest, file_sha256, write_atomically
 from vqaudit.layout import RunName, imported_runs
-from vqaudit.params import AUDIT_PIN, RATINGS_PIN, TUNING_PIN, Params
+from vqaudit.params import AUDIT_PIN, FACTS_PIN, RATINGS_PIN, TUNING_PIN, Params
 from vqaudit.params_experiments import Design
 from vqaudit.recipes import TuningRun
 
@@ -69,6 +70,8 @@ def pin(params: Params) -> None:
     hashes |= {AUDIT_PIN + name: file_sha256(_located(f)) for name, f in params.audits.items()}
     for name, design in params.experiments.designs.items():
         hashes[name] = _design_hash(design, _design_data(design))
+    for name in params.experiments.fact_checks:
+        hashes[FACTS_PIN + name] = digest(rated_summaries(), 64)
     rated = params.judge.compared_with
     hashes[RATINGS_PIN] = file_sha256(_located(rated)) if rated else "none"
     write_atomically(PIN_FILE, HEADING + yaml.safe_dump(hashes, sort_keys=False))
@@ -77,7 +80,9 @@ def pin(params: Params) -> None:
 def _design_data(design: Design, *, download: bool = True) -> list[DataSet]:
     data = load_catalogued(design.source, download=download)
     sources = {example_source(data, c.examples) for c in design.conditions.values() if c.examples}
-    return [data, *(load_catalogued(s, download=download) for s in sorted(filter(None, sources)))]
+    for source in sorted(filter(None, sources)):
+        data.companions[source] = load_catalogued(source, download=download)
+    return [data, *data.companions.values()]
 
 
 def _design_hash(design: Design, sets: list[DataSet]) -> str:

@@ -1,10 +1,9 @@
 """Having a real model answer again, and telling rounding from a real change."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from vqaudit.data.catalogue import DataSet
 from vqaudit.data.pixels import pixel_hashes
 from vqaudit.engine.local.margins import MARGINS
 from vqaudit.engine.model import open_model
@@ -14,12 +13,12 @@ from vqaudit.errors import UnavailableError
 from vqaudit.layout import RunName
 from vqaudit.params import Params
 from vqaudit.progress import progress
-from vqaudit.records import Answer, Reply
+from vqaudit.records import Answer, Reply, Request
 from vqaudit.study.checks import Note
-from vqaudit.study.runs import model_of, requests_of
+from vqaudit.study.runs import model_of
 
 
-def rerun_differences(params: Params, name: RunName, data: DataSet) -> Iterator[str]:
+def rerun_differences(params: Params, name: RunName, requests: Sequence[Request]) -> Iterator[str]:
     """Name each pinned answer that the model would not give.
 
     The model first answers freely. Where its reply differs, the pinned one is fed back token by
@@ -33,11 +32,9 @@ def rerun_differences(params: Params, name: RunName, data: DataSet) -> Iterator[
         )
     model, margin = open_model(settings), MARGINS[settings.precision]
     pinned = {answer.id: answer for answer in read_answers(name.answers)}
-    requests = requests_of(params, name, data)
+    pixels = pixel_hashes(file for request in requests for file in request.media)
     current = []
-    for request, fingerprint in zip(
-        requests, fingerprints(model, requests, pixel_hashes(data.media)), strict=True
-    ):
+    for request, fingerprint in zip(requests, fingerprints(model, requests, pixels), strict=True):
         if request.id not in pinned:
             yield f"item {request.id}: has no pinned answer"
         elif pinned[request.id].fingerprint != fingerprint:

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from vqaudit.conditions.condition import CONDITIONS, requests_under
+from vqaudit.conditions.staging import recorded
 from vqaudit.data.catalogue import DataSet
 from vqaudit.engine.lookup import Lookup, training_split
+from vqaudit.engine.runner import Labels
 from vqaudit.layout import RunName, side_runs, tuning_run
 from vqaudit.params import BY_WORDING, IMPORTED, LOOKUP, ModelSettings, Params
 from vqaudit.records import Request
@@ -35,6 +37,12 @@ def requests_of(params: Params, name: RunName, data: DataSet) -> list[Request]:
     return requests_under(params.all_conditions[name.condition], items_of(params, name, data))
 
 
+def labels_of(params: Params, name: RunName, data: DataSet) -> Labels:
+    """What is written on each of a run's answers."""
+    staging = recorded(params.all_conditions[name.condition], name.answers)
+    return Labels(name.model, items_of(params, name, data).source, name.condition, staging)
+
+
 def run_of(params: Params, name: RunName, data: DataSet, *, download: bool = True) -> Run:
     """Read a run's answers. A lookup's are copies of references, so they are never stored."""
     if name.condition == IMPORTED:
@@ -46,4 +54,4 @@ def run_of(params: Params, name: RunName, data: DataSet, *, download: bool = Tru
         replies = lookup.reply(requests_under(CONDITIONS["direct"], data))
         responses = {i.id: Response(r.text) for i, r in zip(data.items, replies, strict=True)}
         return Run(name.scores, data, f"{LOOKUP}@{training.hash[:8]}", responses)
-    return read_run(name.answers, items_of(params, name, data))
+    return read_run(name.answers, items_of(params, name, data), download=download)

@@ -15,7 +15,7 @@ from vqaudit.data.check import describe
 from vqaudit.data.download import published_answers
 from vqaudit.engine.endpoint.opening import open_endpoint, require_few_failures, restricted_among
 from vqaudit.engine.model import Model, open_model
-from vqaudit.engine.runner import Labels, run
+from vqaudit.engine.runner import run
 from vqaudit.errors import UnavailableError
 from vqaudit.files import write_json
 from vqaudit.layout import RunName
@@ -28,7 +28,7 @@ from vqaudit.scoring.protocols import PROTOCOLS
 from vqaudit.scoring.scores import write_rows, write_scores
 from vqaudit.stats.simulation import simulate
 from vqaudit.study.pins import load_pinned
-from vqaudit.study.runs import items_of, model_of, requests_of, run_of
+from vqaudit.study.runs import labels_of, model_of, requests_of, run_of
 from vqaudit.study.scoring import scores_of
 
 
@@ -56,7 +56,7 @@ def infer_stage(params: Params, name: RunName) -> None:
         model = open_endpoint(settings, restricted_among([data], params))
     else:
         model = _local_model(params, name)
-    labels = Labels(name.model, items_of(params, name, data).source, name.condition)
+    labels = labels_of(params, name, data)
     answers = run(model, requests_of(params, name, data), name.answers, labels)
     require_few_failures(settings, answers, name.answers)
 

@@ -8,23 +8,26 @@ from typing import Any
 import pandas as pd
 
 from vqaudit import layout
+from vqaudit.conditions.condition import requests_under
 from vqaudit.data.catalogue import DataSet
 from vqaudit.errors import InputError
 from vqaudit.layout import RunName
 from vqaudit.params import ADAPTERS, Params
 from vqaudit.scoring.error_kinds import read_error_rows
 from vqaudit.scoring.judge_checks import read_checks
-from vqaudit.scoring.scores import read_scores
+from vqaudit.scoring.scores import Scores, read_scores
 from vqaudit.study.adapters import adapter_faults, manifest_faults
 from vqaudit.study.audits import audit_of
 from vqaudit.study.checks import LEVELS, Check, Task, run_task
 from vqaudit.study.differences import differences, read_json, row_differences
 from vqaudit.study.documents import documents
 from vqaudit.study.errors import errors_of
+from vqaudit.study.experiments import experiment_scores, fact_check_rows
 from vqaudit.study.hashes import hash_tasks
 from vqaudit.study.judging import CHECK_FILES, check_rows
-from vqaudit.study.pins import load_pinned
+from vqaudit.study.pins import load_pinned, pinned_design
 from vqaudit.study.rerun import rerun_differences
+from vqaudit.study.runs import requests_of
 from vqaudit.study.scoring import scores_of
 from vqaudit.study.stages import extraction_of
 from vqaudit.study.workers import run_tasks
@@ -39,6 +42,7 @@ def verify(params: Params, *, rerun: bool, others: Sequence[Task] = ()) -> list[
     tasks = [
         *others,
         *_score_tasks(params, on_disk),
+        *_experiment_tasks(params),
         *(
             Task(level, path, partial(_document_differences, path, recompute), batch)
             for path, (level, batch, recompute) in documents(params, on_disk).items()
@@ -55,10 +59,7 @@ def _score_tasks(params: Params, on_disk: OnDisk) -> Iterator[Task]:
     """One batch, since runs repeat each other's replies and those are extracted only once."""
 
     def scores(name: RunName) -> Iterator[str]:
-        recomputed = scores_of(params, name, on_disk(name.data), download=False)
-        pinned = read_scores(name.scores, name.model)
-        yield from differences(dict(pinned.signature), dict(recomputed.signature), "signature")
-        yield from row_differences(pinned.rows, recomputed.rows)
+        return _score_differences(name, scores_of(params, name, on_disk(name.data), download=False))
 
     def errors(name: RunName) -> Iterator[str]:
         recomputed = errors_of(params, name, on_disk(name.data), download=False)
@@ -77,6 +78,29 @@ def _score_tasks(params: Params, on_disk: OnDisk) -> Iterator[Task]:
     yield from (table(layout.extractor_check(n), extraction_of, n) for n in params.extractor_checks)
 
 
+def _experiment_tasks(params: Params) -> Iterator[Task]:
+    on_disk = cache(partial(pinned_design, params, download=False))
+
+    def scores(name: RunName) -> Iterator[str]:
+        recomputed = experiment_scores(params, name, on_disk(name.data)[0], download=False)
+        return _score_differences(name, recomputed)
+
+    def facts(name: str) -> Iterator[str]:
+        recomputed = fact_check_rows(params, name, download=False)
+        return row_differences(read_checks(layout.fact_check(name)), recomputed)
+
+    for run in layout.experiment_runs(params):
+        yield Task("scores", run.scores, partial(scores, run), "experiments")
+    for name in params.experiments.fact_checks:
+        yield Task("scores", layout.fact_check(name), partial(facts, name), "experiments")
+
+
+def _score_differences(name: RunName, recomputed: Scores) -> Iterator[str]:
+    pinned = read_scores(name.scores, name.model)
+    yield from differences(dict(pinned.signature), dict(recomputed.signature), "signature")
+    yield from row_differences(pinned.rows, recomputed.rows)
+
+
 def _tuning_tasks(params: Params) -> Iterator[Task]:
     for name in params.tuning.runs:
         yield Task("data", layout.tuning_run(name), partial(manifest_faults, params, name))
@@ -84,12 +108,19 @@ def _tuning_tasks(params: Params) -> Iterator[Task]:
 
 
 def _answer_tasks(params: Params) -> list[Task]:
+    designs = params.experiments.designs
+
     def answers(name: RunName) -> Iterator[str]:
-        return rerun_differences(params, name, load_pinned(params, name.data))
+        if name.data in designs:
+            condition = designs[name.data].conditions[name.condition]
+            requests = requests_under(condition, pinned_design(params, name.data)[0])
+        else:
+            requests = requests_of(params, name, load_pinned(params, name.data))
+        return rerun_differences(params, name, requests)
 
     chosen = [
         name
-        for name in layout.answered_runs(params)
+        for name in [*layout.answered_runs(params), *layout.experiment_runs(params)]
         if name.model in params.rerun.models and name.data in params.rerun.data
     ]
     if not chosen:
