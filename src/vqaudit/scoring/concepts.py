@@ -96,7 +96,8 @@ class Vocabulary:
         tokens = list(_TOKEN.finditer(text))
         words = [_normalised(token[0]) for token in tokens]
         denied = denied_spans(text)
-        found, place = set(), 0
+        found: set[tuple[str, bool]] = set()
+        place = 0
         while place < len(tokens):
             length, concept = self._longest(tokens[place][0], words[place : place + MOST_WORDS])
             if concept is not None:
@@ -187,7 +188,8 @@ def _hpo() -> Vocabulary:
 
 
 def _hpo_names(obo: str) -> Iterator[Name]:
-    stanzas, children = {}, defaultdict(list)
+    stanzas: dict[int, str] = {}
+    children: defaultdict[int, list[int]] = defaultdict(list)
     for stanza in obo.split("\n[Term]\nid: HP:")[1:]:
         if "\nis_obsolete: true" not in stanza:
             term = int(stanza[:7])
