@@ -133,7 +133,11 @@ def test_the_hash_follows_the_items():
 def test_every_address_is_at_a_fixed_revision():
     rows = [line for path in PINS.glob("*.tsv") for line in path.read_text().splitlines()[1:]]
     assert len(rows) > 1000
-    assert all(re.fullmatch(r".+\t[0-9a-f]{64}\thttps://\S+/[0-9a-f]{40}/\S+", row) for row in rows)
+    pinned = r".+\t([0-9a-f]{64})?\thttps://\S+/[0-9a-f]{40}/\S+"
+    assert all(re.fullmatch(pinned, row) for row in rows)
+    # The items of these two are pinned instead.
+    unhashed = {row.split("\t")[0] for row in rows if "\t\t" in row}
+    assert unhashed == {"annotation.json", "medmcqa_input.jsonl"}
 
 
 def test_options_are_lettered_in_the_prompt():

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from vqaudit.records import File
 def cached_picture(content: bytes) -> File:
     """A file with these bytes. Its name says nothing of where they came from, nor of a label."""
     sha256 = hashlib.sha256(content).hexdigest()
-    path = cache_folder() / "pictures" / sha256[:2] / sha256
+    path = _place(sha256)
     if not path.is_file() or path.stat().st_size != len(content):
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{os.getpid()}")
@@ -22,8 +23,19 @@ def cached_picture(content: bytes) -> File:
     return File(sha256[:16], path, sha256)
 
 
+def cached_file(path: str) -> File | None:
+    """The cached picture at a path, if it is one, under a name that is the same on any machine."""
+    sha256 = Path(path).name
+    is_cached = len(sha256) == 64 and Path(path) == _place(sha256)
+    return File(sha256[:16], Path(path), sha256) if is_cached else None
+
+
 def cached_array(pixels: NDArray[np.uint8]) -> File:
     """Grey or RGB pixels as PGM or PPM, whose bytes no library's version can change."""
     height, width = pixels.shape[:2]
     header = f"{'P5' if pixels.ndim == 2 else 'P6'}\n{width} {height}\n255\n"
     return cached_picture(header.encode() + pixels.tobytes())
+
+
+def _place(sha256: str) -> Path:
+    return cache_folder().absolute() / "pictures" / sha256[:2] / sha256

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
@@ -34,6 +35,7 @@ CATALOGUE = {
         credit="Liu, Zhan, Xu, Ma, Yang and Wu, ISBI 2021",
         metric="accuracy",
         access=DOWNLOADED,
+        downloads=True,
         status="run on real data",
         publish="text",
     ),
@@ -46,6 +48,7 @@ CATALOGUE = {
         credit="Lau, Gayen, Ben Abacha and Demner-Fushman, Scientific Data 2018",
         metric="accuracy",
         access=DOWNLOADED,
+        downloads=True,
         status="run on real data",
         publish="all",
     ),
@@ -59,6 +62,7 @@ CATALOGUE = {
         credit="Gautam et al. 2024; images from Kvasir-SEG, Jha et al. 2020",
         metric="BLEU, ROUGE, METEOR",
         access=DOWNLOADED,
+        downloads=True,
         status="run on real data",
         # Whoever publishes a site may be commercial.
         publish="nothing",
@@ -72,6 +76,7 @@ CATALOGUE = {
         credit="Goyal, Khot, Summers-Stay, Batra and Parikh, CVPR 2017; photographs from COCO",
         metric="VQA accuracy",
         access=COCO_ACCESS.format("visualqa.org", "vqav2"),
+        downloads=True,
         status="run on real data",
         publish="text",
     ),
@@ -84,6 +89,7 @@ CATALOGUE = {
         credit="Marino, Rastegari, Farhadi and Mottaghi, CVPR 2019; photographs from COCO",
         metric="VQA accuracy",
         access=COCO_ACCESS.format("okvqa.allenai.org", "okvqa"),
+        downloads=True,
         status="run on real data",
         publish="text",
     ),
@@ -137,6 +143,11 @@ class DataSet:
         """Its place in the catalogue, unless it is a user's table."""
         return None if self.table else CATALOGUE.get(catalogue_name(self.source))
 
+    @cached_property
+    def companions(self) -> dict[str, "DataSet"]:
+        """Other data sets that were loaded for this one, by source, so that each is read once."""
+        return {}
+
     def of_images(self, count: int, seed: int) -> "DataSet":
         """A seeded sample of the images, each with all its questions."""
         items = cluster_sample(self.items, count, seed)
@@ -166,6 +177,16 @@ def catalogue_name(source: str) -> str:
     return re.split("[:,]", source)[0]
 
 
+def entry_named(source: str) -> Entry:
+    """The entry of a source, or a refusal that suggests the nearest names."""
+    name = catalogue_name(source)
+    if name not in CATALOGUE:
+        near = " or ".join(get_close_matches(name.lower(), CATALOGUE))
+        hint = f" Did you mean {near}?" if near else ""
+        raise InputError(f"{source}: not a data set. `vqaudit datasets` lists them.{hint}")
+    return CATALOGUE[name]
+
+
 def training_sources(source: str) -> list[str]:
     """A data set's training splits, with the one in its own language first."""
     name, _, split = source.partition(",")[0].partition(":")
@@ -177,13 +198,9 @@ def training_sources(source: str) -> list[str]:
 
 def load_catalogued(source: str, *, download: bool = True) -> DataSet:
     """Load `NAME[:SPLIT][,n=N|,images=N[,seed=S]]`. Images are fetched by what needs them."""
-    parts = SOURCE.fullmatch(source)
-    if not parts or parts["name"] not in CATALOGUE:
-        raise InputError(
-            f"{source}: not a data set. Write NAME[:SPLIT][,n=N|,images=N[,seed=S]], where NAME "
-            f"is one of {', '.join(CATALOGUE)}."
-        )
-    entry = CATALOGUE[parts["name"]]
+    entry, parts = entry_named(source), SOURCE.fullmatch(source)
+    if not parts:
+        raise InputError(f"{source}: not a data set. Write NAME[:SPLIT][,n=N|,images=N[,seed=S]].")
     split = parts["split"] or entry.splits[0]
     if split not in entry.splits:
         raise InputError(f"{source}: no such split. Choose from {', '.join(entry.splits)}.")

@@ -16,8 +16,15 @@ Task = Literal[
 ]
 Status = Literal["run on real data", "layout tested", "unverified"]
 Publish = Literal["nothing", "text", "all"]
-Reader = Literal["rows", "arrays", "pubmedqa", "casimedicos", "open-i"]
+Reader = Literal[
+    "rows", "arrays", "problems", "dialogues", "patients", "pubmedqa", "casimedicos", "open-i"
+]
 
+STATUSES: dict[Status, str] = {
+    "run on real data": "the benchmark's own files have gone through `vqaudit run`",
+    "layout tested": "read only from files that a test builds after the benchmark's sources",
+    "unverified": "no source that we could read settles its layout",
+}
 BENCHMARKS = Path(__file__).parent / "benchmarks.yaml"
 
 
@@ -27,21 +34,30 @@ class Layout(BaseModel):
     Attributes:
         reader: Which reader in `readers/` makes the items.
         files: Names or patterns, from the data set's folder. Each must be found.
+        path_pattern: Chooses among the files, or a zip's members. Its named groups are columns.
+        columns: The columns of a file with no header and a bar between its cells.
         grouped: Whether the file is one object whose values are lists of rows.
         where: The values that a row must have in some columns.
         first: How many rows are read, if not all.
+        size: The published number of items. Any other number is remarked on.
         items_hash: Pins the items, where copies of the file differ in their bytes.
         id: By default, the row's number.
-        cluster: By default the media, or else the item.
+        cluster: Where a row has none, its media, or else its id.
+        cluster_pattern: The part of a medium's path that names its patient, video or article.
         question: Columns whose texts are joined.
         ask: The question, if the files hold none.
         options: A column for each option, or one column that holds them all.
-        options_after: The words after which the question lists its options.
+        options_after: A pattern after which the question lists its options.
+        blank: What stands in a column in place of an option.
+        open_if: A column that says `open` in the rows with no options.
         answer: Columns whose texts are joined.
+        answer_in_file: Whether the answer is the path of a text file.
+        leave_out_unanswered: Whether the benchmark is known to have rows without one answer.
         key: How the answer names an option. An index counts from 0.
         explanation: The column that explains the answer.
         media: Columns that hold paths, lists of paths or pictures.
-        media_path: Makes a path from the folder of a value, which stands for `{}`.
+        media_path: Makes a path of the value `{}`, its `{stem}` and any `{row[column]}`.
+        attached: The folder of an item's images, with `{}` for its id.
         labels: The classes, in the order of their numbers.
         part: The split's name inside the files.
         tags: Columns that become tags, by the tag's name.
@@ -51,21 +67,30 @@ class Layout(BaseModel):
 
     reader: Reader = "rows"
     files: tuple[str, ...]
+    path_pattern: str = ""
+    columns: tuple[str, ...] = ()
     grouped: bool = False
     where: dict[str, str] = {}
     first: int | None = None
+    size: int | None = None
     items_hash: str = ""
     id: str = ""
     cluster: str = ""
+    cluster_pattern: str = ""
     question: tuple[str, ...] = ("question",)
     ask: str = ""
     options: tuple[str, ...] = ()
     options_after: str = ""
+    blank: str = ""
+    open_if: str = ""
     answer: tuple[str, ...] = ("answer",)
+    answer_in_file: bool = False
+    leave_out_unanswered: bool = False
     key: Literal["letter", "index", "text"] = "letter"
     explanation: str = ""
     media: tuple[str, ...] = ()
     media_path: str = "{}"
+    attached: str = ""
     labels: tuple[str, ...] = ()
     part: str = ""
     tags: dict[str, str] = {}
@@ -88,6 +113,8 @@ class Entry:
         metric: What its makers report; empty if that is not known.
         access: How to obtain it, and where to put it.
         status: How far the reading of its default split has been checked.
+        downloads: Whether its default split has pinned files to download.
+        restricted: Whether its terms bar sending it to another machine without consent.
         layouts: Each split's layout, unless it has a reader of its own.
     """
 
@@ -103,6 +130,8 @@ class Entry:
     metric: str = ""
     access: str = ""
     status: Status = "unverified"
+    downloads: bool = False
+    restricted: bool = False
     layouts: Mapping[str, Layout] = field(default_factory=dict, compare=False)
 
 
@@ -120,6 +149,8 @@ class Benchmark(BaseModel):
     publish: Publish = "nothing"
     status: Status
     access: str
+    downloads: bool = False
+    restricted: bool = False
     folder: str = ""
     layout: dict[str, Any] = {}
     splits: dict[str, dict[str, Any]]

@@ -1,9 +1,10 @@
-"""The records of a CSV, TSV, JSON, JSONL or XLSX file, under the file's own column names."""
+"""The records of a CSV, TSV, JSON, JSONL, XLSX or Parquet file, under its own column names."""
 
 import codecs
 import csv
 import io
 import json
+import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, time
@@ -11,10 +12,13 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from vqaudit.errors import InputError
+from vqaudit.data.cached import cached_picture
+from vqaudit.errors import InputError, UnavailableError
 
-SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".xlsx")
+SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".parquet")
 MOST_TITLE_LINES = 10
+# Few rows at a time, since each may hold pictures.
+PARQUET_BATCH = 64
 
 # Where a record stands in its file, and its cells.
 Record = tuple[str, dict[str, object]]
@@ -33,16 +37,18 @@ def read_records(path: Path, known: Known) -> list[Record]:
         )
     if suffix == ".xlsx":
         records = list(_sheet(path, known))
+    elif suffix == ".parquet":
+        records = list(_parquet(path))
     else:
-        text = _decode(path)
-        records = list(_json_records(path, text) if "json" in suffix else _csv(path, text, known))
+        text = decoded(path, path.read_bytes())
+        records = list(json_records(path, text) if "json" in suffix else _csv(path, text, known))
     if not records:
         raise InputError(f"{path}: has no rows. Add a row for each question.")
     return records
 
 
-def _decode(path: Path) -> str:
-    raw = path.read_bytes()
+def decoded(path: Path, raw: bytes) -> str:
+    """The text of a file's bytes."""
     wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         return raw.decode("utf-16" if wide else "utf-8-sig")
@@ -57,7 +63,8 @@ def parse_json(text: str) -> object:
     return json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
 
-def _json_records(path: Path, text: str) -> Iterator[Record]:
+def json_records(path: Path, text: str) -> Iterator[Record]:
+    """The objects of a JSON array, or of JSON lines."""
     start = text.lstrip()
     if start.startswith("[") or start.partition("\n")[0].strip() == "{":
         values = [("record 1", _parsed(path, text, 1))]
@@ -184,3 +191,49 @@ def _shown(cell: Any) -> str:
             return str(int(value)).zfill(len(cell.number_format))
         return str(value) if isinstance(value, int) else f"{value:.15g}"
     return str(value).replace("_x000D_", "")
+
+
+def _parquet(path: Path) -> Iterator[Record]:
+    try:
+        import pyarrow as pa
+        from pyarrow.parquet import ParquetFile
+    except ImportError:
+        raise UnavailableError(
+            f'{path}: reading Parquet needs pyarrow. Run `pip install ".[parquet]"`.'
+        ) from None
+
+    number = 0
+    try:
+        with ParquetFile(path) as file:
+            _header(str(path), file.schema_arrow.names)
+            for batch in file.iter_batches(PARQUET_BATCH):
+                # As a Python float, a 32-bit 0.1 would gain digits.
+                columns = [
+                    [float(text or "nan") for text in column.cast(pa.string()).to_pylist()]
+                    if pa.types.is_float32(column.type)
+                    else column.to_pylist()
+                    for column in batch.columns
+                ]
+                for cells in zip(*columns, strict=True):
+                    number += 1
+                    pairs = zip(batch.schema.names, map(_as_json, cells), strict=True)
+                    yield f"row {number}", {k: v for k, v in pairs if not k.startswith("__index_")}
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(
+            f"{path}: cannot be read as Parquet ({error}). Save or download it again."
+        ) from None
+
+
+def _as_json(value: object) -> object:
+    """A cell as `parse_json` would give it. A picture becomes the path of its copy in the cache."""
+    if isinstance(value, dict) and set(value) == {"bytes", "path"}:  # Hugging Face's pictures.
+        return _as_json(value["bytes"] or value["path"])
+    if isinstance(value, dict):
+        return {key: _as_json(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_as_json(entry) for entry in value]
+    if isinstance(value, bytes):
+        return str(cached_picture(value).path)
+    if isinstance(value, float):
+        return None if math.isnan(value) else f"{value:.15g}"
+    return value if value is None or isinstance(value, bool) else str(value)

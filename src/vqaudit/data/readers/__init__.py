@@ -7,14 +7,19 @@ from vqaudit.data.entries import Layout, Reader, Task
 from vqaudit.data.readers.arrays import read_arrays
 from vqaudit.data.readers.folder import Folder
 from vqaudit.data.readers.mapped import read_mapped
+from vqaudit.data.readers.nested import read_dialogues, read_patients, read_problems
 from vqaudit.data.readers.texts import read_casimedicos, read_open_i, read_pubmedqa
 from vqaudit.errors import InputError, some_of
 from vqaudit.files import digest
+from vqaudit.progress import notice
 from vqaudit.records import Item
 
 READERS: dict[Reader, Callable[[Folder, Layout, Task], Iterable[Item]]] = {
     "rows": read_mapped,
     "arrays": read_arrays,
+    "problems": read_problems,
+    "dialogues": read_dialogues,
+    "patients": read_patients,
     "pubmedqa": read_pubmedqa,
     "casimedicos": read_casimedicos,
     "open-i": read_open_i,
@@ -31,6 +36,11 @@ def read_split(folder: Folder, layout: Layout, task: Task) -> list[Item]:
     elif layout.items_hash and layout.items_hash != items_hash(items):
         fault = "does not hold the pinned items"
     else:
+        if layout.size not in (None, len(items)):
+            notice(
+                f"{folder.name}: has {len(items):,} items and the published split {layout.size:,}, "
+                "so scores are not comparable with published ones."
+            )
         return items
     raise InputError(
         f"{folder.media(layout.files[0]).path}: {fault}. Replace it with the original. "

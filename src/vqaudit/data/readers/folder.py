@@ -1,11 +1,14 @@
 """A benchmark's files: the pinned ones, and those that the user has obtained."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from vqaudit.data.download import PINS, NotOnDiskError, Pins, fetch, own_folder
 from vqaudit.files import cache_folder
 from vqaudit.records import File
+
+PICTURES = {".bmp", ".dcm", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 
 
 class Folder:
@@ -32,6 +35,14 @@ class Folder:
         paths = [root / name for root in self._roots]
         return File(name, next((path for path in paths if path.exists()), paths[0]))
 
+    def attached(self, name: str) -> tuple[File, ...]:
+        """The pictures in a folder, with 2 before 10."""
+        paths = [
+            path for path in self.media(name).path.glob("[!.]*") if path.suffix.lower() in PICTURES
+        ]
+        paths.sort(key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(9), path.name))
+        return tuple(File(f"{name}/{path.name}", path) for path in paths)
+
     def _matches(self, pattern: str) -> list[Path]:
         if self.is_pinned(pattern):
             file = self.media(pattern)
@@ -40,6 +51,7 @@ class Folder:
                 raise NotOnDiskError(f"{pattern} is not on disk; `vqaudit fetch` downloads it.")
             return [file.path]
         for root in self._roots:
-            if found := sorted(path for path in root.glob(pattern) if path.is_file()):
-                return found
+            # A Mac leaves a hidden twin beside each file that it copies.
+            if found := [path for path in root.glob(pattern) if not path.name.startswith(".")]:
+                return sorted(found)
         raise NotOnDiskError(f"{self._roots[0] / pattern} is not on disk. {self.access}")

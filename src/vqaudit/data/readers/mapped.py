@@ -1,130 +1,135 @@
 """Tables of any format, read through an entry's mapping of columns."""
 
+import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import PurePosixPath
 from string import ascii_uppercase
 
+from vqaudit.data.cached import cached_file
 from vqaudit.data.entries import Layout, Task
-from vqaudit.data.formats import Record, read_records
+from vqaudit.data.formats import decoded
 from vqaudit.data.kinds import kind_of
 from vqaudit.data.readers.folder import Folder
+from vqaudit.data.readers.tables import REMEDY, cell, filled, read_table, tags_of, text_at, texts_at
 from vqaudit.data.rows import Row, as_text
 from vqaudit.errors import InputError
 from vqaudit.files import digest
+from vqaudit.progress import notice
 from vqaudit.records import File, Item, Kind, Question
 
-REMEDY = "Restore the original file, or correct the row."
+# Where a converted file shows its media. A model would read it as one of its own tokens.
+PLACEHOLDER = re.compile(r"<(?:image|video)>\s*")
+LETTERED_ANSWER = re.compile(r"\(?([A-Z])(?:[.):].*)?", re.DOTALL)
 
 
-def read_mapped(folder: Folder, layout: Layout, task: Task) -> Iterator[Item]:
+class NoAnswerError(InputError):
+    """A row has no answer, or none that is one of its options."""
+
+
+def read_mapped(folder: Folder, layout: Layout, task: Task) -> list[Item]:
     """Make an item of each row."""
+    items, unanswered = [], []
     for number, row in enumerate(read_table(folder, layout), start=1):
-        yield mapped_item(row, number, folder, layout, task)
+        try:
+            items.append(_item(row, number, folder, layout, task))
+        except NoAnswerError:
+            if not layout.leave_out_unanswered:
+                raise
+            unanswered.append(row.place)
+    if unanswered:
+        notice(
+            f"{folder.name}: {len(unanswered):,} of {len(items) + len(unanswered):,} rows have no "
+            f"answer, or several, and are left out. The first is {unanswered[0]}."
+        )
+    if layout.attached:
+        _count_unattached(items, folder)
+    return items
 
 
-def read_table(folder: Folder, layout: Layout) -> Iterator[Row]:
-    """The rows of a split, from all its files."""
-    rows = (
-        Row(f"{path}, {place}", cells)
-        for path in folder.find(layout.files)
-        for place, cells in _records(path, layout)
+def media_of(row: Row, folder: Folder, layout: Layout) -> tuple[File, ...]:
+    """The files that a row names or holds."""
+    names = [name.replace("\\", "/") for column in layout.media for name in texts_at(row, column)]
+    return tuple(
+        cached_file(name) or folder.media(_media_path(name, row, layout)) for name in names
     )
-    wanted = layout.where.items()
-    chosen = (row for row in rows if all(filled(row, name) == value for name, value in wanted))
-    return islice(chosen, layout.first)
 
 
-def mapped_item(row: Row, number: int, folder: Folder, layout: Layout, task: Task) -> Item:
-    """The item of one row."""
+def _item(row: Row, number: int, folder: Folder, layout: Layout, task: Task) -> Item:
     id_ = filled(row, layout.id) if layout.id else str(number)
     text = layout.ask or "\n".join(filled(row, column) for column in layout.question)
-    options = _options(row, layout)
-    if layout.options_after:
-        text, _, listed = text.partition(layout.options_after)
-        options = options or _inline_options(listed)
-    answer = _joined(row, layout.answer)
-    kind: Kind = "report" if task == "report" else kind_of([answer])
-    if layout.options or layout.options_after:
-        answer, kind = _chosen(row, answer, options, layout), "choice"
-    media = _media(row, folder, layout)
+    options: dict[str, str] = {}
+    kind: Kind
+    if _offers_options(row, layout):
+        options = _options(row, layout)
+        if layout.options_after:
+            text, *listed = re.split(layout.options_after, text, maxsplit=1)
+            options = options or _inline_options("".join(listed))
+        references, kind = [_chosen(row, options, layout)], "choice"
+    else:
+        references = _references(row, folder, layout)
+        kind = "report" if task == "report" else kind_of(references)
+    media = media_of(row, folder, layout)
+    if layout.media and not media:
+        raise InputError(f"{row.place}: has no `{layout.media[0]}`. {REMEDY}")
+    if layout.attached:
+        media = folder.attached(layout.attached.format(id_))
     return Item(
         id=id_,
         cluster=_cluster(row, layout, media) or id_,
-        question=Question(text.strip(), media, tuple(options.values())),
-        references=(answer,),
+        question=Question(PLACEHOLDER.sub("", text).strip(), media, tuple(options.values())),
+        references=tuple(references),
         kind=kind,
-        tags={tag: value for tag, name in layout.tags.items() if (value := text_at(row, name))},
+        tags=tags_of(row, layout),
         explanation=text_at(row, layout.explanation),
     )
 
 
-def cell(row: Row, column: str) -> object:
-    """The value of a column, or of something inside one; None if there is none."""
-    value: object = row.cells
-    for step in column.split("."):
-        if isinstance(value, list) and step.isdigit() and int(step) < len(value):
-            value = value[int(step)]
-        else:
-            value = value.get(step) if isinstance(value, Mapping) else None
-    return value
-
-
-def text_at(row: Row, column: str) -> str:
-    """A cell as text; empty if absent."""
-    return Row(row.place, {column: cell(row, column)}).text(column)
-
-
-def texts_at(row: Row, column: str) -> tuple[str, ...]:
-    """A cell that holds one text or a list of them."""
-    return Row(row.place, {column: cell(row, column)}).texts(column)
-
-
-def filled(row: Row, column: str) -> str:
-    """A cell that must hold text."""
-    return _joined(row, [column])
-
-
-def _joined(row: Row, columns: Iterable[str]) -> str:
-    if text := " ".join(filter(None, (text_at(row, column) for column in columns))):
-        return text
-    raise InputError(f"{row.place}: has no `{'` or `'.join(columns)}`. {REMEDY}")
-
-
-def _records(path: Path, layout: Layout) -> list[Record]:
-    names = {*layout.question, *layout.answer, *layout.options, *layout.media}
-    records = read_records(path, lambda cells: len(names.intersection(cells)))
-    if not layout.grouped:
-        return records
-    return [
-        (f"`{group}` record {number}", cells)
-        for group, rows in records[0][1].items()
-        if isinstance(rows, list)
-        for number, cells in enumerate(rows, start=1)
-    ]
+def _offers_options(row: Row, layout: Layout) -> bool:
+    if layout.open_if:
+        return text_at(row, layout.open_if).lower() not in ("open", "")
+    return bool(layout.options or layout.options_after or layout.labels)
 
 
 def _options(row: Row, layout: Layout) -> dict[str, str]:
     """The options by their letters in the file, where some may be blank."""
-    values = [cell(row, column) for column in layout.options]
-    if len(values) != 1:
-        texts = [text_at(row, column) for column in layout.options]
-    elif isinstance(values[0], dict):
-        texts = [as_text(values[0].get(letter)) for letter in ascii_uppercase]
-    elif isinstance(values[0], list):
-        texts = [as_text(o.get("content") if isinstance(o, dict) else o) for o in values[0]]
+    if len(layout.options) == 1:
+        texts = _listed_options(row, layout.options[0])
     else:
-        texts = list(texts_at(row, layout.options[0]))
-    return {letter: text for letter, text in zip(ascii_uppercase, texts, strict=False) if text}
+        texts = [text_at(row, column) for column in layout.options] or list(layout.labels)
+    if len(texts) > len(ascii_uppercase):
+        raise InputError(f"{row.place}: has more options than there are letters. {REMEDY}")
+    options = dict(zip(ascii_uppercase, texts, strict=False))
+    # "B. fragilis" may be an option's own text, so letters come off only if all have theirs.
+    if all(re.match(f"{letter}[.:)]", text) for letter, text in options.items() if text):
+        options = {letter: text[2:].strip() for letter, text in options.items()}
+    return {letter: text for letter, text in options.items() if text not in ("", layout.blank)}
+
+
+def _listed_options(row: Row, column: str) -> list[str]:
+    value = cell(row, column)
+    if isinstance(value, str):
+        try:
+            value = ast.literal_eval(value)
+        except (SyntaxError, ValueError):
+            value = None
+    if isinstance(value, dict):
+        return [as_text(value.get(letter)) for letter in ascii_uppercase]
+    if isinstance(value, list):
+        return [as_text(one.get("content") if isinstance(one, dict) else one) for one in value]
+    raise InputError(f"{row.place}: `{column}` is not a list of options. {REMEDY}")
 
 
 def _inline_options(listed: str) -> dict[str, str]:
-    """Split `(A) one (B) two`. Only the next letter starts an option."""
-    options = {}
-    rest = listed.strip().removeprefix("(A)")
-    for letter, following in zip(ascii_uppercase, ascii_uppercase[1:], strict=False):
-        text, *more = re.split(rf"\s\({following}\)\s", rest, maxsplit=1)
+    """Split `(A) one (B) two` or `A. one B. two`. Only the next letter starts an option."""
+    first = re.match(r"\s*(\(?A[.):])", listed)
+    if not first:
+        return {}
+    options, rest = {}, listed[first.end() :]
+    for letter, following in pairwise(ascii_uppercase):
+        mark = re.escape(first[1].replace("A", following))
+        text, *more = re.split(rf"\s{mark}\s", rest, maxsplit=1)
         options[letter] = text.strip()
         if not more:
             break
@@ -132,29 +137,57 @@ def _inline_options(listed: str) -> dict[str, str]:
     return options
 
 
-def _chosen(row: Row, key: str, options: Mapping[str, str], layout: Layout) -> str:
+def _chosen(row: Row, options: Mapping[str, str], layout: Layout) -> str:
     if len(options) < 2:
-        raise InputError(f"{row.place}: has fewer than two options. {REMEDY}")
+        raise NoAnswerError(f"{row.place}: has fewer than two options. {REMEDY}")
+    [column] = layout.answer
+    key = text_at(row, column) if layout.key == "text" else ",".join(texts_at(row, column))
+    if layout.key == "letter" and (lettered := LETTERED_ANSWER.fullmatch(key)):
+        key = lettered[1]
     named = {
         "letter": options,
         "index": {str(ascii_uppercase.index(letter)): text for letter, text in options.items()},
         "text": {text: text for text in options.values()},
     }[layout.key]
     if key not in named:
-        raise InputError(
-            f"{row.place}: `{layout.answer[0]}` is not the {layout.key} of an option. {REMEDY}"
+        raise NoAnswerError(
+            f"{row.place}: `{column}` is not the {layout.key} of an option. {REMEDY}"
         )
     return named[key]
 
 
-def _media(row: Row, folder: Folder, layout: Layout) -> tuple[File, ...]:
-    names = [name for column in layout.media for name in texts_at(row, column)]
-    return tuple(folder.media(layout.media_path.format(name)) for name in names)
+def _references(row: Row, folder: Folder, layout: Layout) -> list[str]:
+    if layout.answer_in_file:
+        path = folder.media(filled(row, layout.answer[0])).path
+        if not path.is_file():
+            raise InputError(f"{row.place}: its report {path} is absent. {folder.access}")
+        found = [decoded(path, path.read_bytes()).strip()]
+    elif layout.open_if:
+        found = list(texts_at(row, layout.answer[0]))
+    else:
+        found = [" ".join(text_at(row, column) for column in layout.answer).strip()]
+    if not any(found):
+        raise NoAnswerError(f"{row.place}: has no `{'` or `'.join(layout.answer)}`. {REMEDY}")
+    return found
 
 
-def _cluster(row: Row, layout: Layout, media: Iterable[File]) -> str:
-    if layout.cluster in layout.question:
-        return digest(filled(row, layout.cluster))  # Clusters are published; questions are not.
-    if layout.cluster:
-        return filled(row, layout.cluster)
-    return " ".join(file.name for file in media)
+def _media_path(name: str, row: Row, layout: Layout) -> str:
+    stem = PurePosixPath(name).name.partition(".")[0]
+    return layout.media_path.format(name, stem=stem, row=row.cells)
+
+
+def _cluster(row: Row, layout: Layout, media: Sequence[File]) -> str:
+    """Clusters are published, so a question, or a path that may name a patient, is hashed."""
+    if named := text_at(row, layout.cluster):
+        return digest(named) if layout.cluster in layout.question else named
+    names = " ".join(file.name for file in media)
+    shared = re.search(layout.cluster_pattern, names) if layout.cluster_pattern else None
+    return digest(shared[0] if shared else names) if names else ""
+
+
+def _count_unattached(items: Sequence[Item], folder: Folder) -> None:
+    bare = sum(not item.question.media for item in items)
+    if items and bare == len(items):
+        raise InputError(f"{folder.name}: no case has an image. {folder.access}")
+    if bare:
+        notice(f"{folder.name}: {bare:,} of {len(items):,} cases have no image and are text alone.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from vqaudit.data.catalogue import DataSet, catalogue_name
+from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name
 from vqaudit.engine.model import Model
 from vqaudit.errors import InputError, UnavailableError, some_of
 from vqaudit.params import ModelSettings, Params
@@ -11,9 +11,10 @@ from vqaudit.records import Answer
 
 
 def restricted_among(data: Iterable[DataSet], params: Params | None) -> list[str]:
-    """Name a user's own tables, and any split or sample of what the study marks as restricted."""
+    """Name a user's own tables, and any part of what the study or the catalogue restricts."""
     entries = [*params.all_data.values(), *params.experiments.designs.values()] if params else []
     marked = {catalogue_name(entry.source) for entry in entries if entry.restricted}
+    marked |= {name for name, entry in CATALOGUE.items() if entry.restricted}
     return sorted({d.source for d in data if d.table or catalogue_name(d.source) in marked})
 
 
