@@ -1,40 +1,119 @@
 """`vqaudit datasets` and `fetch`."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from vqaudit.cli.display import show_table
+from vqaudit.cli.display import AsJson, print_json, say, show_table
 from vqaudit.progress import notice
 
+if TYPE_CHECKING:
+    from vqaudit.data.entries import Entry
+    from vqaudit.params import Params
 
-def datasets() -> None:
+NO_METRIC = "none claimed"
+
+
+def datasets(
+    name: Annotated[str | None, typer.Argument(help="One data set, to describe in full.")] = None,
+    as_json: AsJson = False,
+) -> None:
     """List the catalogue. Name a data set as NAME, NAME:SPLIT or NAME:SPLIT,n=1000,seed=0."""
-    from vqaudit.data.catalogue import CATALOGUE
+    from vqaudit.data.catalogue import CATALOGUE, catalogue_name, entry_named
 
-    show_table(
-        ["Name", "Domain", "Splits, default first", "Licence"],
-        ([name, e.domain, ", ".join(e.splits), e.licence] for name, e in CATALOGUE.items()),
-        left=4,
-    )
+    entries = {catalogue_name(name): entry_named(name)} if name else dict(sorted(CATALOGUE.items()))
+    if as_json:
+        print_json({"datasets": [_facts(key, entry) for key, entry in entries.items()]})
+    elif name:
+        _describe(*entries.values())
+    else:
+        show_table(
+            ["Name", "Task", "Official metric", "Status"],
+            ([key, e.task, e.metric or NO_METRIC, e.status] for key, e in entries.items()),
+            left=4,
+        )
+        say("`vqaudit datasets NAME` gives its licence, its splits and how to obtain it.")
 
 
 def fetch(
-    name: Annotated[str | None, typer.Argument(help="By default, all of them.")] = None,
+    name: Annotated[str | None, typer.Argument(help="By default, all that download.")] = None,
 ) -> None:
     """Download a data set and check its hashes. With no name, also all else that a study reads."""
-    from vqaudit.data import download
-    from vqaudit.data.catalogue import CATALOGUE, load_catalogued, training_sources
+    from vqaudit.data.catalogue import CATALOGUE
+    from vqaudit.data.download import NotOnDiskError
     from vqaudit.params_file import params_here
 
-    sources = [name] if name else [f"{key}:{entry.splits[0]}" for key, entry in CATALOGUE.items()]
-    if params := None if name else params_here():
-        tested = [entry.source for entry in params.all_data.values()]
-        sources += tested + [split for source in tested for split in training_sources(source)]
-        theirs = [run.file for run in params.imported.runs.values()]
-        for file in filter(None, [*theirs, *params.audits.values(), params.judge.compared_with]):
-            download.published_answers(file)
+    if name:
+        _fetch(name)
+        return
+    sources = [f"{key}:{entry.splits[0]}" for key, entry in CATALOGUE.items() if entry.downloads]
+    if params := params_here():
+        _fetch_others_work(params)
+        sources += _study_sources(params)
     for source in dict.fromkeys(sources):
-        data = load_catalogued(source)
-        download.fetch(data.media)
-        notice(f"{data.source}: {len(data.items):,} questions on {len(data.media):,} images.")
+        try:
+            _fetch(source)
+        except NotOnDiskError as error:
+            notice(f"{source}: cannot be downloaded. {error}")
+
+
+def _facts(name: str, entry: "Entry") -> dict[str, Any]:
+    keys = ("title", "domain", "task", "metric", "status", "splits", "licence", "credit", "access")
+    flags = {"downloads": entry.downloads, "restricted": entry.restricted}
+    return {"name": name} | {key: getattr(entry, key) or None for key in keys} | flags
+
+
+def _describe(entry: "Entry") -> None:
+    from vqaudit.data.entries import STATUSES
+
+    default, *others = entry.splits
+    say(entry.title)
+    for label, text in {
+        "Made by": entry.credit,
+        "Licence": entry.licence,
+        "Task": entry.task,
+        "Official metric": entry.metric or NO_METRIC,
+        "Splits": ", ".join([f"{default} (default)", *others]),
+        "Status": f"{entry.status} ({STATUSES[entry.status]})",
+        "To obtain it": entry.access,
+    }.items():
+        say(f"{label}: {text}")
+
+
+def _fetch(source: str) -> None:
+    from vqaudit.data import download
+    from vqaudit.data.catalogue import entry_named, load_catalogued
+
+    data = load_catalogued(source)
+    media = data.media
+    download.fetch(media)
+    shown = f" on {len(media):,} images" if media else ""
+    notice(f"{data.source}: {len(data.items):,} questions{shown}.")
+    if absent := sum(not file.path.exists() for file in media):
+        notice(f"{absent:,} of those images are not on disk. {entry_named(source).access}")
+
+
+def _study_sources(params: "Params") -> Iterator[str]:
+    """The catalogued data that a study tests on or takes examples from."""
+    from vqaudit.data.catalogue import CATALOGUE, catalogue_name, training_sources
+
+    designs = params.experiments.designs.values()
+    tested = [entry.source for entry in params.all_data.values()]
+    tested += [design.source for design in designs]
+    conditions = [condition for design in designs for condition in design.conditions.values()]
+    examples = [c.examples.source for c in conditions if c.examples and c.examples.source]
+    training = [split for source in tested for split in training_sources(source)]
+    return (s for s in (*tested, *training, *examples) if catalogue_name(s) in CATALOGUE)
+
+
+def _fetch_others_work(params: "Params") -> None:
+    """Other people's answers and ratings."""
+    from vqaudit.data.download import published_answers
+    from vqaudit.data.rated_summaries import rated_summaries
+
+    theirs = [run.file for run in params.imported.runs.values()]
+    for file in filter(None, [*theirs, *params.audits.values(), params.judge.compared_with]):
+        published_answers(file)
+    if params.experiments.fact_checks:
+        rated_summaries()

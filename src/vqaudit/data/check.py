@@ -26,8 +26,8 @@ def describe(data: DataSet) -> dict[str, Any]:
         "wordings": len({item.question.text.lower() for item in data.items}),
         "kinds": dict(sorted(Counter(item.kind for item in data.items).items())),
         "questions_an_image": {
-            "least": min(asked.values()),
-            "mean": round(asked.total() / len(asked), 6),
-            "most": max(asked.values()),
+            "least": min(asked.values(), default=0),
+            "mean": round(asked.total() / max(len(asked), 1), 6),
+            "most": max(asked.values(), default=0),
         },
     }
