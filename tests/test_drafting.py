@@ -75,6 +75,7 @@ def test_headers_give_questions_on_each_series_by_patient(workdir, vqaudit):
     write_series(workdir / "=in/a/x", [10], 1, BodyPartExamined="CHEST", ContrastBolusAgent="NONE")
     write_series(workdir / "=in/a/y", [20], 2, Modality="MR", ContrastBolusAgent="Ondine")
     write_series(workdir / "=in/a/z", [0], 3, ImageType=["A", "B", "LOCALIZER"])
+    write_series(workdir / "=in/a/z", [0], 9, ImageType=["A", "B", "SCREEN SAVE"])
     write_series(workdir / "=in/b", [30], 1, SeriesInstanceUID="1.2.3", PatientID="other")
     assert vqaudit("questions", "=in", "--out", "t.csv").code == 0
     found = {
@@ -127,7 +128,7 @@ def test_drafts_are_checked_marked_and_cached(study, workdir, vqaudit):
     assert "2: CT, axial, LUNG" in sent.text
     everything = f"{sent.body} {done.err} {Path('t.csv').read_text()}".lower()
     assert not [secret for secret in (*SECRETS, "July") if secret.lower() in everything]
-    for said in ("7 questions, and 1 are kept", "2: they hold or quote an identifier", "cut off"):
+    for said in ("7 questions. Kept: 1.", "2: they hold or quote an identifier", "cut off"):
         assert said in done.err
         assert said in again.err
     *headed, drafted = rows()

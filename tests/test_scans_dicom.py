@@ -181,6 +181,25 @@ def test_only_what_pillow_cannot_decode_needs_the_extra(monkeypatch):
     assert np.array_equal(load_image(cine), pixel_array(cine, index=15, decoding_plugin="pillow"))
 
 
+def test_a_file_on_which_gdcm_aborts_is_one_error(tmp_path, capfd):
+    sound = package_file("pydicom-data", "JPGLosslessP14SV1_1s_1f_8b.dcm").path
+    content = bytearray(sound.read_bytes())
+    start = content.rfind(b"\xff\xd8\xff") + 2
+    content[start : start + 58] = bytes(58)
+    (tmp_path / "a.dcm").write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        grey(tmp_path / "a.dcm")
+    assert grey(sound).shape == (768, 1024)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_file_that_misstates_its_encoding_is_read():
+    path = package_file("pydicom", "SC_rgb_jpeg.dcm").path
+    with pytest.warns(UserWarning, match="implicit VR"):
+        expected = pixel_array(pydicom.dcmread(path), decoding_plugin="pillow")
+    assert np.array_equal(load_image(path), expected)
+
+
 def test_a_cut_slice_is_refused_and_not_skipped(tmp_path):
     cut = sorted(write_series(tmp_path, [10, 20, 30]).iterdir())[1]
     cut.write_bytes(cut.read_bytes()[:420])

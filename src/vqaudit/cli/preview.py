@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -40,7 +40,7 @@ def preview(
     ] = None,
 ) -> None:
     """Write the pixels that a model would be given, before its own resizing."""
-    from vqaudit.conditions.slices import shown_as
+    from vqaudit.conditions.slices import Policy, shown_as
     from vqaudit.data.pixels import file_named, picture_of
     from vqaudit.data.scans.geometry import tiled
     from vqaudit.data.scans.opening import faults_named, opened
@@ -54,7 +54,7 @@ def preview(
     file = file_named(media, Path())
     if out.resolve().is_relative_to(file.path.resolve()):
         raise InputError(f"{out}: would change the input. Choose another place for --out.")
-    shown = shown_as((file,), slices.value, count or DEFAULT_COUNT, windows)
+    shown = shown_as((file,), cast(Policy, str(slices)), count or DEFAULT_COUNT, windows)
     pictures = [picture_of(each) for each in shown]
     with faults_named(file.path):
         # A new image, so it carries none of the input's metadata.

@@ -71,7 +71,7 @@ def _drafted(
     name = remote.name or (Path(model).resolve().name if Path(model).is_dir() else model)
     drafted = draft_questions(report, subjects, writer, name)
     total = len(drafted.kept) + drafted.dropped.total()
-    notice(f"{name} drafted {total:,} questions, and {len(drafted.kept):,} are kept.")
+    notice(f"{name} drafted {total:,} question{'s' * (total != 1)}. Kept: {len(drafted.kept):,}.")
     for reason, count in drafted.dropped.most_common():
         notice(f"  Dropped {count:,}: they {reason}.")
     if drafted.cut_off:

@@ -15,6 +15,7 @@ from pydicom.pixels.processing import apply_color_lut, apply_modality_lut, apply
 from pydicom.pixels.utils import pixel_array
 from scipy.special import expit
 
+from vqaudit.data.scans.gdcm_process import decoded_by_gdcm
 from vqaudit.data.scans.geometry import upright, with_square_pixels
 from vqaudit.data.scans.grey import Span, span_of, stretch, through, to_bytes, to_picture
 from vqaudit.data.scans.headers import Frame, holder, numbers, read_header, text
@@ -89,10 +90,14 @@ class _Stack:
 
 def _decode(frame: Frame, header: pydicom.Dataset) -> NDArray[Any]:
     syntax = header.file_meta.TransferSyntaxUID
-    # pydicom cannot seek in a deflated file.
-    deflated = syntax == uid.DeflatedExplicitVRLittleEndian
-    source: Path | pydicom.Dataset = pydicom.dcmread(frame.path) if deflated else frame.path
-    return pixel_array(source, index=frame.index, decoding_plugin=_plugin(syntax, header))
+    plugin = _plugin(syntax, header)
+    if plugin == "gdcm":
+        return decoded_by_gdcm(frame.path, frame.index)
+    # Given a path, pydicom reads just the frame, but forgives less and cannot inflate.
+    several = int(header.get("NumberOfFrames") or 1) > 1
+    seek = several and syntax != uid.DeflatedExplicitVRLittleEndian
+    source: Path | pydicom.Dataset = frame.path if seek else pydicom.dcmread(frame.path)
+    return pixel_array(source, index=frame.index, decoding_plugin=plugin)
 
 
 def _plugin(syntax: uid.UID, header: pydicom.Dataset) -> str:

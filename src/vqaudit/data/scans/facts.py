@@ -1,5 +1,7 @@
 """The questions that a DICOM header answers. Every answer is from a list here, never free text."""
 
+import re
+
 import pydicom
 
 from vqaudit.data.kinds import kind_of
@@ -55,6 +57,7 @@ QUESTIONS = {
     "view": "Is this projection lateral or frontal?",
     "contrast": "Was a contrast agent given for this scan?",
 }
+SCANNER_PAGES = re.compile("SCREEN|DOSE|PROT|REPORT")
 NO_AGENT = ("", "NO", "NONE", "N", "N/A", "NA", "0", "-", "NATIVE", "WITHOUT", "NO CONTRAST")
 
 
@@ -70,6 +73,8 @@ def facts_of(series: Series) -> Facts:
         for topic, references in found[0].items()
         if references and all(other[topic] == references for other in found)
     }
+    if "modality" not in facts:  # It is a mask, a dose or a page of text.
+        return {}
     planes = {plane_of(frame.orientation) if frame.orientation else None for frame in frames}
     if len(planes) == 1 and (plane := planes.pop()):
         facts["plane"] = PLANES[plane]
@@ -93,8 +98,9 @@ def fact_item(
 def _stated(header: pydicom.Dataset, index: int) -> Facts:
     coded = holder(header, "FrameAnatomySequence", index).get("AnatomicRegionSequence")
     region = text(header, "BodyPartExamined") or (text(coded[0], "CodeMeaning") if coded else "")
+    pictured = not SCANNER_PAGES.search(text(header, "ImageType"))
     return {
-        "modality": MODALITIES.get(text(header, "Modality"), ()),
+        "modality": MODALITIES.get(text(header, "Modality"), ()) if pictured else (),
         "region": REGIONS.get(region.upper(), ()),
         "view": VIEWS.get(text(header, "ViewPosition"), ()),
         # An empty header does not show that no agent was given, so there is no "no".

@@ -69,8 +69,8 @@ def series_in(paths: Sequence[Path]) -> list[Series]:
             if len(paths) == 1:
                 raise
             raise ScanError(
-                f"DICOM file {place:,} of {len(paths):,}, in order of name, is damaged. "
-                "Replace or remove it."
+                f"DICOM file {place:,} of {len(paths):,}, in order of name, is damaged. It has "
+                f"{path.stat().st_size:,} bytes. Replace or remove it."
             ) from None
         found[uid].frames.extend(frames)
     return sorted(found.values(), key=lambda series: (int(series.number or 0), series.uid))
