@@ -11,7 +11,8 @@ MODEL_STAGES := check check-extra overlap extraction search tune \
   infer infer-control infer-prompt infer-extra infer-tuned \
   judge judge-check judge-imported bertscore bertscore-imported \
   score score-imported score-control score-baseline score-prompt score-extra score-tuned \
-  errors errors-prompt errors-imported audit cost
+  errors errors-prompt errors-imported audit cost \
+  infer-experiment score-experiment baseline-experiment fact-check
 
 .PHONY: all report aggregates setup lint test test-slow test-all lock
 .NOTPARALLEL:

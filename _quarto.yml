@@ -23,6 +23,7 @@ book:
     - chapters/adaptation.qmd
     - chapters/judge.qmd
     - chapters/robustness.qmd
+    - chapters/beyond.qmd
     - chapters/gap.qmd
     - chapters/limitations.qmd
     - chapters/reproducing.qmd

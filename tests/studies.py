@@ -2,10 +2,12 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import yaml
@@ -38,6 +40,27 @@ def tool(*command, check=True):
 def start_dvc():
     tool("dvc", "init", "--no-scm")
     tool("dvc", "config", "core.check_update", "false")
+
+
+def reproduce_in_this_process(vqaudit, monkeypatch):
+    """`dvc repro`, without importing torch anew for each of the many stages."""
+    from dvc.dvcfile import Lockfile
+    from dvc.repo import Repo
+
+    def stage(_shell, command, **_):
+        # DVC knows its own locks by the process's arguments.
+        with patch("sys.argv"):
+            outcome = vqaudit(*shlex.split(command)[1:])
+        assert outcome.code == 0, outcome.err
+        assert "disagrees with generate" not in outcome.err
+
+    monkeypatch.setenv("DVC_NO_ANALYTICS", "1")
+    monkeypatch.setattr("dvc.stage.run._run", stage)
+    with Repo() as study:
+        # DVC would rewrite its whole lock file after each stage, which takes longer than they do.
+        with patch.object(Lockfile, "dump_stages"):
+            done = study.reproduce()
+        Lockfile(study, "dvc.lock").dump_stages([s for s in done if not s.is_data_source])
 
 
 def run_chapter_cells(monkeypatch):

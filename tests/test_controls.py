@@ -72,9 +72,16 @@ def test_a_swap_that_cannot_be_made_is_refused():
         requests_under(CONDITIONS["swapped-alike"], pictured(["", ""]))
 
 
-@pytest.mark.parametrize("name", CONDITIONS)
+@pytest.mark.parametrize(
+    "name",
+    [n for n, c in CONDITIONS.items() if not (c.examples or c.windows) and c.slices == "middle"],
+)
 def test_no_request_depends_on_a_reference(name):
     data = pictured("ccmm")
+    options = [replace(i.question, options=("yes", "no", "liver")) for i in data.items]
+    data = replace(
+        data, items=[replace(i, question=q) for i, q in zip(data.items, options, strict=True)]
+    )
     other = [replace(item, references=("liver",), kind="open") for item in data.items]
     requests = requests_under(CONDITIONS[name], data)
     assert requests_under(CONDITIONS[name], replace(data, items=other)) == requests

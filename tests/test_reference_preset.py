@@ -1,13 +1,20 @@
 """The `reference` preset as it stands, and from pixels to PDF with tiny models."""
 
 import json
-import shlex
 import shutil
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
-from studies import BOOK, ROOT, SOURCES, copy_from_repository, edit_yaml, start_dvc, tool
+from studies import (
+    BOOK,
+    ROOT,
+    SOURCES,
+    copy_from_repository,
+    edit_yaml,
+    reproduce_in_this_process,
+    start_dvc,
+    tool,
+)
 
 from vqaudit.data.catalogue import CATALOGUE, SOURCE
 from vqaudit.layout import STATISTICS
@@ -60,30 +67,12 @@ def shrink(params, tiny):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::DeprecationWarning:dvc")
 def test_the_preset_goes_through_dvc_and_quarto(workdir, tiny, vqaudit, monkeypatch):
-    from dvc.dvcfile import Lockfile
-    from dvc.repo import Repo
-
     copy_from_repository(workdir, SOURCES + BOOK)
     shutil.copy(PRESET, "params.yaml")
     edit_yaml("params.yaml", lambda params: shrink(params, tiny))
     start_dvc()
     assert vqaudit("pin").code == 0
-
-    def in_this_process(_shell, command, **_):
-        """Importing torch for each of the many stages would take ten times as long."""
-        # DVC knows its own locks by the process's arguments.
-        with patch("sys.argv"):
-            outcome = vqaudit(*shlex.split(command)[1:])
-        assert outcome.code == 0, outcome.err
-        assert "disagrees with generate" not in outcome.err
-
-    monkeypatch.setenv("DVC_NO_ANALYTICS", "1")
-    monkeypatch.setattr("dvc.stage.run._run", in_this_process)
-    with Repo() as study:
-        # DVC would rewrite its whole lock file after each stage, which takes longer than they do.
-        with patch.object(Lockfile, "dump_stages"):
-            done = study.reproduce()
-        Lockfile(study, "dvc.lock").dump_stages([s for s in done if not s.is_data_source])
+    reproduce_in_this_process(vqaudit, monkeypatch)
     tool("quarto", "render")
     levels = vqaudit("verify", "--json").json["levels"]
     assert {level["status"] for level in levels.values()} <= {"passed", "empty", "not checked"}

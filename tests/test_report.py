@@ -12,6 +12,7 @@ from studies import (
     SOURCES,
     copy_from_repository,
     edit_yaml,
+    reproduce_in_this_process,
     start_dvc,
     tool,
     write_tiny_params,
@@ -90,20 +91,51 @@ def both_formats():
     return Path("_book/chapters/tables.html").read_text(), " ".join(pdf.split())
 
 
+EXPERIMENTS = """
+designs:
+  scans:
+    topic: slices
+    source: "volumes,n=3"
+    conditions:
+      middle: {prompt: direct, max_new_tokens: 3}
+      grid: {prompt: direct, max_new_tokens: 3, slices: grid}
+    contrasts: [[grid, middle]]
+  problems:
+    topic: in-context
+    source: "embedded,n=3"
+    conditions:
+      shots: {prompt: direct, max_new_tokens: 3, examples: {source: "embedded,n=6", count: 1}}
+runs:
+  scans: {model: idefics3, design: scans}
+  problems: {model: idefics3, design: problems, judged: [shots]}
+baselines:
+  copy: {model: random-example, design: problems}
+fact_checks: {}
+"""
+
+
 @pytest.mark.slow
-def test_a_new_study_goes_from_pixels_to_pdf_and_is_never_stale(workdir, tiny):
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:dvc")
+def test_a_new_study_goes_from_pixels_to_pdf_and_is_never_stale(
+    workdir, tiny, vqaudit, monkeypatch
+):
     copy_from_repository(workdir, SOURCES + BOOK)
     write_tiny_params(tiny, ["idefics3", "blip"])
     label = "<b>*x*</b> $y$ #z"
     edit_yaml("params.yaml", lambda params: params["models"]["blip"].update(label=label))
+    edit_yaml("params.yaml", lambda params: params.update(experiments=yaml.safe_load(EXPERIMENTS)))
+    edit_yaml("params.yaml", lambda params: params["rerun"]["data"].append("problems"))
     start_dvc()
-    tool("vqaudit", "pin")
-    tool("dvc", "repro")
+    assert vqaudit("pin").code == 0
+    reproduce_in_this_process(vqaudit, monkeypatch)
+    STATISTICS.unlink()
+    assert tool("dvc", "repro").stdout.count("Running stage") == 1
     html, pdf = both_formats()
     levels = json.loads(tool("vqaudit", "verify", "--rerun", "--json").stdout)["levels"]
     assert {level["status"] for level in levels.values()} == {"passed", "empty"}
     assert "&lt;b&gt;*x*&lt;/b&gt; $y$ #z" in html
     assert label in pdf
+    assert "grid − middle" in pdf
     assert ">77.7</a></strong>" not in html
     assert any(cache.exists() for cache in hooks.CACHES)
 

@@ -325,7 +325,10 @@ class Params(Settings):
         if model in BASELINES:
             return True
         declared = (self.imported.models.get(model) or self.answering[model]).trained_on
-        names = (data, catalogue_name(self.all_data[data].source))
+        names = (
+            data,
+            catalogue_name((self.all_data.get(data) or self.experiments.designs[data]).source),
+        )
         # "vqa_rad" and "okvqa" are how other tools spell them.
         ours, theirs = ({re.sub("[-_]", "", n) for n in group} for group in (names, declared))
         return bool(ours & theirs)

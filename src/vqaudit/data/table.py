@@ -1,9 +1,11 @@
 """A user's own table as items."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from string import ascii_uppercase
 
+from vqaudit.data.cached import cached_file
 from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name, load_catalogued
 from vqaudit.data.kinds import kind_of, option_meant
 from vqaudit.data.pixels import file_named
@@ -16,8 +18,9 @@ from vqaudit.data.rows import (
     read_rows,
     require_column,
 )
+from vqaudit.data.scans.privacy import UID
 from vqaudit.errors import InputError
-from vqaudit.records import Item, Kind, Question
+from vqaudit.records import File, Item, Kind, Question
 
 
 def load_data(source: str, *, download: bool = True) -> DataSet:
@@ -40,7 +43,14 @@ def table_data(path: Path, rows: list[Row]) -> DataSet:
             if not row.texts(column):
                 raise InputError(f"{row.place}: `{column}` is empty. Fill it in or remove the row.")
         items.append(_item(id_, row, path.parent))
-    return DataSet(path.name, path.stem, items, path)
+    return DataSet(path.name, path.stem, _without_uids(items), path)
+
+
+def _without_uids(items: list[Item]) -> list[Item]:
+    """Scans are often named by a DICOM UID, which must not reach the scores as a cluster."""
+    named = dict.fromkeys(item.cluster for item in items)
+    ordinals = {name: f"scan {n}" for n, name in enumerate(sorted(filter(UID.search, named)), 1)}
+    return [replace(i, cluster=ordinals[i.cluster]) if i.cluster in ordinals else i for i in items]
 
 
 def row_ids(rows: Sequence[Row]) -> list[str]:
@@ -78,7 +88,7 @@ def declared_closed(tags: Mapping[str, str]) -> bool | None:
 
 def _item(id_: str, row: Row, folder: Path) -> Item:
     names = [name.replace("\\", "/") for name in row.texts("image")]
-    media = tuple(file_named(name, folder) for name in names)
+    media = tuple(cached_file(name) or file_named(name, folder) for name in names)
     question = Question(row.text("question"), media, _options(row))
     references = row.texts("answer")
     if question.options and any(option_meant(text, question) is None for text in references):
@@ -89,13 +99,18 @@ def _item(id_: str, row: Row, folder: Path) -> Item:
     explanation = tags.pop("explanation", "")
     return Item(
         id=id_,
-        cluster=row.text("cluster") or " ".join(names) or f"item {id_}",
+        cluster=row.text("cluster") or " ".join(map(_whole, media)) or f"item {id_}",
         question=question,
         references=references,
         kind="choice" if question.options else _kind(references, tags),
         tags=tags,
         explanation=explanation,
     )
+
+
+def _whole(file: File) -> str:
+    """The series or planes of one scan are one cluster."""
+    return file.name.rpartition("#")[0] if file.view.part else file.name
 
 
 def _kind(references: tuple[str, ...], tags: Mapping[str, str]) -> Kind:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from string import ascii_lowercase
 
+from vqaudit.data import rated_summaries
 from vqaudit.data.catalogue import CATALOGUE, catalogue_name
 from vqaudit.report.markdown import print_table
 from vqaudit.report.published_file import Credit, Source, load_published
@@ -31,11 +32,18 @@ def credits(caption: str) -> None:
     """The maker and the licence of each data set and each model."""
     results, known = Results.load(), load_published().credits
     rows = []
-    for facts in results.data.values():
-        name = catalogue_name(facts["source"])
+    experiments = results.params.experiments
+    sources = [
+        entry.source for entry in (*results.params.all_data.values(), *experiments.designs.values())
+    ]
+    for name in map(catalogue_name, sources):
         entry = CATALOGUE[name]
         credit = known.data.get(name) or Credit(maker=entry.credit)
-        rows.append((escape(entry.title), _made_by(credit), escape(facts["licence"])))
+        rows.append((escape(entry.title), _made_by(credit), escape(entry.licence)))
+    if experiments.fact_checks:
+        rows.append(("MTS-Dialog", escape(rated_summaries.CREDIT), rated_summaries.LICENCE))
+    if any(design.topic == "cases" and not design.umls for design in experiments.designs.values()):
+        rows.append(("Human Phenotype Ontology", "The HPO consortium", "HPO's own"))
     for label, key in _models(results):
         model = known.models.get(key)
         terms = (_made_by(model), escape(model.licence)) if model else ("", "see its model card")

@@ -10,7 +10,7 @@ from typing import Any
 from vqaudit import layout
 from vqaudit.layout import RunName
 from vqaudit.params import IMPORTED, LOOKUP
-from vqaudit.report.results import Results, read_result
+from vqaudit.report.results import Results, read_result, run_name
 from vqaudit.report.tracing import PUBLISHED, SETTINGS, Origin
 
 ABOUT_RUNS = ("statistics.json", "analysis")
@@ -62,6 +62,9 @@ def provenance(origin: Origin, results: Results) -> Provenance:
             note = "Recorded as a model ran. Running it again needs the model and the data."
             rows = sorted(path.parent.glob("*.csv"))
             return Provenance(values, [], list(map(str, signatures)), rows, command, note)
+    if path.stem == "experiments":
+        rows, signed = _behind_experiment(results, nested)
+        return Provenance(values, [], signatures or signed or [drawn], rows, command)
     if checks := _check_rows(path.stem, results):
         return Provenance(values, [], signatures or [_of_checks(results, drawn)], checks, command)
     runs = _runs(results, nested, steps)
@@ -93,6 +96,19 @@ def _check_rows(analysis: str, results: Results) -> list[Path]:
         "extraction": list(map(layout.extractor_check, results.params.extractor_checks)),
         "audits": list(map(layout.audit_rows, results.params.audits)),
     }.get(analysis, [])
+
+
+def _behind_experiment(
+    results: Results, nested: list[dict[str, Any]]
+) -> tuple[list[Path], list[str]]:
+    """The rows of an entry, and its run's signature. The explorer does not show these runs."""
+    entry = nested[2]
+    if "check" in entry:
+        return [layout.fact_check(entry["check"])], []
+    sides = [("model", "condition"), ("a", "condition"), ("b", "condition_b")]
+    names = [RunName(entry[m], entry["data"], entry[c]) for m, c in sides if m in entry]
+    runs = {**results.runs, **{run_name(run): run for run in nested[1]["runs"]}}
+    return [name.scores for name in names], [runs[name]["signature"] for name in names]
 
 
 def _of_checks(results: Results, drawn: str) -> str:
