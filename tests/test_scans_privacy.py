@@ -40,6 +40,13 @@ def test_nothing_leaks_from_a_folder_to_the_site(workdir, vqaudit, tiny, caplog)
     assert said.count("burned into") == 1
 
 
+def test_a_table_over_files_named_by_uid_is_clustered_by_ordinals(workdir, vqaudit):
+    rows = [f"Is it a scan?,yes,yes,{ROOT_UID}.{number}.dcm" for number in (7, 7, 8)]
+    Path("t.csv").write_text("\n".join(["question,answer,prediction,image", *rows]))
+    assert vqaudit("score", "t.csv", "--items", "items.csv", "--json").json["clusters"] == 2
+    assert not leaks(Path("items.csv").read_text())
+
+
 @pytest.mark.parametrize(
     "header",
     [

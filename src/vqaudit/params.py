@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from vqaudit.data.catalogue import CATALOGUE, catalogue_name
 from vqaudit.files import digest
 from vqaudit.params_conditions import ConditionSettings
-from vqaudit.params_experiments import Experiments
+from vqaudit.params_experiments import Design, Experiments
 from vqaudit.recipes import Tuning
 from vqaudit.settings import Name, Precision, Settings
 from vqaudit.versions import PROTOCOLS
@@ -297,6 +297,11 @@ class Params(Settings):
         return self.data | self.extra.data
 
     @property
+    def all_sources(self) -> dict[str, DataSettings | Design]:
+        """All that names a data set: those, and the designs of the experiments."""
+        return {**self.all_data, **self.experiments.designs}
+
+    @property
     def all_conditions(self) -> dict[str, ConditionSettings]:
         """The conditions of the main study and of the side studies."""
         return self.conditions | self.controls.conditions | self.prompts.conditions
@@ -325,10 +330,7 @@ class Params(Settings):
         if model in BASELINES:
             return True
         declared = (self.imported.models.get(model) or self.answering[model]).trained_on
-        names = (
-            data,
-            catalogue_name((self.all_data.get(data) or self.experiments.designs[data]).source),
-        )
+        names = (data, catalogue_name(self.all_sources[data].source))
         # "vqa_rad" and "okvqa" are how other tools spell them.
         ours, theirs = ({re.sub("[-_]", "", n) for n in group} for group in (names, declared))
         return bool(ours & theirs)

@@ -1,7 +1,7 @@
 """Checks that the sections of `params.yaml` fit together."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 
 from vqaudit.data.catalogue import CATALOGUE, catalogue_name
 from vqaudit.params import (
@@ -135,7 +135,7 @@ def _experiments_fit(params: Params) -> None:
             raise ValueError(f"{name}: a study takes its examples from the catalogue, not {source}")
 
 
-def _among(place: str, names: Iterable[str], known: Iterable[str]) -> None:
+def _among(place: str, names: Iterable[str], known: Collection[str]) -> None:
     if unknown := [name for name in names if name not in known]:
         raise ValueError(f"{place}: {unknown[0]} is none of [{', '.join(known)}]")
 

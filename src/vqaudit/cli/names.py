@@ -50,7 +50,7 @@ def data_named(name: str, params: Params | None) -> DataSet:
 
 def source_named(name: str, params: Params | None) -> str:
     """The source of a data set or a design of the study; any other name as it is."""
-    entry = params and (params.all_data.get(name) or params.experiments.designs.get(name))
+    entry = params.all_sources.get(name) if params else None
     return entry.source if entry else name
 
 

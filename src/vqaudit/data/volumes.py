@@ -54,7 +54,9 @@ def read_volumes(split: str, download: bool) -> list[Item]:
 def _from_header(place: tuple[str, str], source: str, known: Facts) -> list[Item]:
     file = package_file(*place)
     facts = facts_of(series_under(file.path)[0]) | known
-    asked = {topic: facts[topic] for topic in ("modality", "region", "plane") if topic in facts}
+    asked: Facts = {
+        topic: facts[topic] for topic in ("modality", "region", "plane") if topic in facts
+    }
     return _items(file, asked, source)
 
 

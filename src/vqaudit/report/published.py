@@ -33,10 +33,8 @@ def credits(caption: str) -> None:
     results, known = Results.load(), load_published().credits
     rows = []
     experiments = results.params.experiments
-    sources = [
-        entry.source for entry in (*results.params.all_data.values(), *experiments.designs.values())
-    ]
-    for name in map(catalogue_name, sources):
+    for data in results.params.all_sources.values():
+        name = catalogue_name(data.source)
         entry = CATALOGUE[name]
         credit = known.data.get(name) or Credit(maker=entry.credit)
         rows.append((escape(entry.title), _made_by(credit), escape(entry.licence)))

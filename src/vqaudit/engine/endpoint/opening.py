@@ -12,7 +12,7 @@ from vqaudit.records import Answer
 
 def restricted_among(data: Iterable[DataSet], params: Params | None) -> list[str]:
     """Name a user's own tables, and any part of what the study or the catalogue restricts."""
-    entries = [*params.all_data.values(), *params.experiments.designs.values()] if params else []
+    entries = params.all_sources.values() if params else ()
     marked = {catalogue_name(entry.source) for entry in entries if entry.restricted}
     marked |= {name for name, entry in CATALOGUE.items() if entry.restricted}
     return sorted({d.source for d in data if d.table or catalogue_name(d.source) in marked})
