@@ -67,7 +67,7 @@ def built(tiny, tmp_path_factory):
         patch.chdir(folder)
         patch.setenv("VQAUDIT_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setattr(stages, "open_model", lambda _: Scripted())
-        patch.setattr(judging, "open_model", lambda _: EchoModel())
+        patch.setattr(judging, "open_judge", lambda *_: EchoModel())
         write_tiny_params(tiny, ["blip"])
         edit_yaml("params.yaml", add_side_studies)
         rows = [{"id": i.id, "question": i.question.text, "prediction": SECRET} for i in DATA.items]

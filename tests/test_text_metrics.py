@@ -18,13 +18,14 @@ from vqaudit.errors import UnavailableError
 from vqaudit.params import Resampling
 from vqaudit.scoring import wordnet
 from vqaudit.scoring.cases import mark_run
-from vqaudit.scoring.metrics import CORPUS_METRICS, TEXT_METRICS
+from vqaudit.scoring.metrics import TEXT_METRICS
 from vqaudit.scoring.protocols import PROTOCOLS
 from vqaudit.scoring.runs import read_run
 from vqaudit.scoring.scores import BLEU_COUNTS, read_scores, score_run, write_scores
 from vqaudit.scoring.text_metrics import text_scores
 from vqaudit.stats.bleu import bleu_estimate
 
+CORPUS_BLEU = ("corpus_bleu", "corpus_bleu1")
 QUICK = Resampling(draws=2000)
 WORDS = ["left", "right", "upper", "lobe", "lobes", "mass", "4-6cm", ";", "large", "big"]
 
@@ -175,9 +176,9 @@ def test_score_adds_them_only_on_request(vqaudit, workdir):
     path = write_answers(workdir / "a.jsonl", [("Ulcer.", "ulcer"), ("sofa", "couch")] * 3)
     plain = vqaudit("score", path, "--json").json
     asked = vqaudit("score", path, "--json", "--text-metrics").json
-    assert asked["metrics"].keys() - plain["metrics"].keys() == {*TEXT_METRICS, *CORPUS_METRICS}
+    assert asked["metrics"].keys() - plain["metrics"].keys() == {*TEXT_METRICS, *CORPUS_BLEU}
     assert plain["metrics"].items() <= asked["metrics"].items()
-    values = {name: asked["metrics"][name]["value"] for name in (*TEXT_METRICS, *CORPUS_METRICS)}
+    values = {name: asked["metrics"][name]["value"] for name in (*TEXT_METRICS, *CORPUS_BLEU)}
     assert list(values.values()) == [0.5, 0, 0.5, 0.5, 0, 0.5]
     assert "wordnet-3.0" in asked["signature"]
     assert "text:" not in plain["signature"]
@@ -209,7 +210,7 @@ def test_the_catalogue_asks_for_them_and_stored_rows_keep_them(real_data, workdi
     assert "meteor" not in score_run(run, protocol, cases, skip_text_metrics=True).rows
     write_scores(score_run(run, protocol, cases), workdir / "scores.csv")
     metrics = summarise(read_scores(workdir / "scores.csv", "a"), QUICK)["metrics"]
-    for name in ("rouge_l", *CORPUS_METRICS):
+    for name in ("rouge_l", *CORPUS_BLEU):
         assert (metrics[name]["value"], metrics[name]["n"]) == (1, len(data.items) - 5)
 
 
