@@ -5,7 +5,8 @@ import pydicom
 import pytest
 from pydicom.uid import generate_uid
 
-from vqaudit.data.pixels import file_named, picture_of
+from vqaudit.data.finding import file_named
+from vqaudit.data.pixels import picture_of
 from vqaudit.data.scans import privacy
 from vqaudit.records import File, View
 

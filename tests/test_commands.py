@@ -238,7 +238,7 @@ def test_run_names_absent_images_before_it_looks_for_the_model(vqaudit):
 
 def test_scoring_verifying_and_reporting_import_no_torch():
     code = (
-        "import sys, vqaudit.cli.names, vqaudit.scoring.on_demand, vqaudit.study.verification, "
+        "import sys, vqaudit.actions.names, vqaudit.scoring.on_demand, vqaudit.study.verification, "
         "vqaudit.report.hooks; sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -7,7 +7,7 @@ import pytest
 from fakes import EchoModel
 from openpyxl import load_workbook
 
-from vqaudit.cli import names
+from vqaudit.actions import names
 from vqaudit.params import ModelSettings
 from vqaudit.scoring import on_demand
 

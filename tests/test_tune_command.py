@@ -15,7 +15,7 @@ from conftest import ROOT
 from studies import edit_yaml, write_tiny_params
 from tables import asked, table
 
-from vqaudit.cli.names import model_named, training_named
+from vqaudit.actions.names import model_named, training_named
 from vqaudit.errors import InputError
 from vqaudit.params import DataSettings
 from vqaudit.params_file import load_params

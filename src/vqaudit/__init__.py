@@ -1,1 +1,6 @@
 """vqaudit: a benchmark of vision-language models on medical questions."""
+
+from vqaudit.api import compare, load, run, score
+from vqaudit.errors import InputError
+
+__all__ = ["InputError", "compare", "load", "run", "score"]

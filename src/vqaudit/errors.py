@@ -1,8 +1,10 @@
 """The errors that a user can mend."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class InputError(Exception):
@@ -19,12 +21,17 @@ def some_of(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + rest
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: "ValidationError") -> str:
     """Put pydantic's findings on one line."""
     findings = []
     for finding in error.errors():
-        place = ".".join(map(str, finding["loc"]))
-        unknown = finding["type"] == "extra_forbidden"
-        problem = "unknown key" if unknown else finding["msg"].removeprefix("Value error, ")
+        steps, problem = finding["loc"], finding["msg"].removeprefix("Value error, ")
+        if finding["type"] == "extra_forbidden":
+            problem = "unknown key"
+        elif finding["type"] == "mistyped":
+            steps, problem = (*steps, finding["ctx"]["key"]), f"unknown key ({problem})"
+        elif finding["type"] == "string_type" and isinstance(finding["input"], int | float):
+            problem = "is read as a number or a boolean; put it in quotes"
+        place = ".".join(map(str, steps))
         findings.append(f"{place}: {problem}" if place else problem)
     return "; ".join(findings)

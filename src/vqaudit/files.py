@@ -5,8 +5,9 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
@@ -36,13 +37,25 @@ def digest(value: object, length: int = 16) -> str:
 
 def write_atomically(path: Path, text: str) -> None:
     """Replace a file with new text, or leave it as it was."""
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that takes another's place only once it is whole and on the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.partial")
-    with partial.open("w", encoding="utf-8", newline="") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    # A second writer waits, and so the file that a kill leaves behind is always the same one.
+    with ExitStack() as stack:
+        with suppress(OSError):  # Writing must not need a cache folder.
+            stack.enter_context(lock_for(partial))
+        stack.callback(partial.unlink, missing_ok=True)
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
 
 
 def write_json(path: Path, value: object) -> None:

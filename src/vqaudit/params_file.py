@@ -14,6 +14,7 @@ from vqaudit.params_checks import check_study
 from vqaudit.settings import Settings
 
 Form = TypeVar("Form", bound=Settings)
+MOST_BYTES = 1_000_000
 PARAMS_FILE = Path("params.yaml")
 # libyaml, where PyYAML has it, reads `dvc.lock` ten times as fast.
 SAFE_LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
@@ -51,10 +52,23 @@ def _document(content: bytes) -> Any:
 
 def parse_settings(content: bytes, path: Path, form: type[Form], manual: str) -> Form:
     """Validate one of a study's YAML files, whose keys a page of the manual lists."""
+    if len(content) > MOST_BYTES:
+        raise InputError(f"{path}: is over {MOST_BYTES:,} bytes. Check that it is the right file.")
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}, line {line}: not UTF-8, which DVC needs. Save the file as UTF-8."
+        ) from None
     try:
         return form.model_validate(_document(content))
+    except RecursionError:
+        raise InputError(f"{path}: nests too deeply. Correct the YAML.") from None
     except yaml.YAMLError as error:
-        raise InputError(f"{path}: {' '.join(str(error).split())}. Correct the YAML.") from None
+        said = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+        remedy = "Indent with spaces, not tabs" if r"'\t'" in said else "Correct the YAML"
+        raise InputError(f"{path}: {said}. {remedy}.") from None
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}. {manual} lists the keys.") from None
     except ValueError as error:

@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 SECONDS_BETWEEN_LOG_LINES = 20
+LONG_SECONDS = 60
 
 
 def notice(message: str) -> None:
@@ -46,7 +47,9 @@ def progress(title: str, total: int, unit: str) -> Iterator[Callable[[int], None
         now = time.monotonic()
         status = status_line(done, total, now - started, unit)
         bar.update(task, completed=done, status=status)
-        if bar.disable and (done == total or now - logged > SECONDS_BETWEEN_LOG_LINES):
+        # Long work says so as soon as its first step gives a rate.
+        is_long = done == count > 0 and (now - started) * total / done > LONG_SECONDS
+        if bar.disable and (done == total or is_long or now - logged > SECONDS_BETWEEN_LOG_LINES):
             notice(f"{title}: {status}")
             logged = now
 

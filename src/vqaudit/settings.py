@@ -1,8 +1,10 @@
 """What all sections of `params.yaml` have in common."""
 
+from difflib import get_close_matches
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
+from pydantic_core import PydanticCustomError
 
 # Names become folders, shell words and DVC parameter paths, in which a dot means nesting.
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
@@ -13,3 +15,14 @@ class Settings(BaseModel):
     """A section of `params.yaml`: immutable, and closed to unknown keys."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_key_is_mistyped(cls, given: object) -> object:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                unused = [name for name in cls.model_fields if name not in given]
+                for meant in get_close_matches(str(key).lower(), unused, 1, 0.7):
+                    context = {"key": key, "meant": meant}
+                    raise PydanticCustomError("mistyped", "did you mean `{meant}`?", context)
+        return given

@@ -1,6 +1,9 @@
 """The `vqaudit` command. Heavy libraries are imported by the commands that need them."""
 
+import errno
 import sys
+from collections.abc import Callable
+from importlib import import_module
 
 import typer
 
@@ -17,45 +20,84 @@ from vqaudit.cli import (
     sheet,
     split,
     study,
-    tune,
     verify,
 )
 from vqaudit.errors import InputError
 from vqaudit.progress import notice
 
-app = typer.Typer(
-    help="Benchmark vision-language models on medical questions, with numbers you can check.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for command in (run.run, evaluate.score, evaluate.compare, explore.explore, tune.tune):
-    app.command()(command)
-app.command("import")(importing.import_answers)
-for check in (doctor.doctor, verify.verify, sheet.sheet):
-    app.command(rich_help_panel="Checks")(check)
-for helper in (
-    data.datasets,
-    data.fetch,
-    preview.preview,
-    questions.questions,
-    split.split,
-    overlap.overlap,
-    study.pin,
-):
-    app.command(rich_help_panel="Data")(helper)
-app.add_typer(study.stage, name="stage", hidden=True)
+
+# Stands in the list for `cli/tune.py`, whose flags take their defaults from slow imports.
+def _tune() -> None:
+    """Fine-tune a model into an adapter that `run` takes. Run it again to resume."""
+
+
+Command = Callable[..., None]
+# By panel: each command, and the arguments of its example.
+COMMANDS: dict[str | None, list[tuple[str, Command, str]]] = {
+    None: [
+        ("run", run.run, "--model Salesforce/blip-vqa-base --data embedded --out blip.jsonl"),
+        ("score", evaluate.score, "blip.jsonl"),
+        ("compare", evaluate.compare, "blip.jsonl other.jsonl"),
+        ("explore", explore.explore, "blip.jsonl other.jsonl"),
+        ("tune", _tune, "--model Salesforce/blip-vqa-base --data train.csv --out tuned"),
+        ("import", importing.import_answers, "from-the-cluster/direct.jsonl"),
+    ],
+    "Checks": [
+        ("doctor", doctor.doctor, "--json"),
+        ("verify", verify.verify, "--rerun"),
+        ("sheet", sheet.sheet, "blip.jsonl --out labels.xlsx"),
+    ],
+    "Data": [
+        ("datasets", data.datasets, "medqa"),
+        ("fetch", data.fetch, "slake"),
+        ("preview", preview.preview, "scans/series-3 --slices grid --out grid.png"),
+        ("questions", questions.questions, "scans --out questions.csv"),
+        ("split", split.split, "questions.csv"),
+        ("overlap", overlap.overlap, "test.csv --train train.csv"),
+        ("pin", study.pin, ""),
+    ],
+}
+FULL = (errno.ENOSPC, errno.EDQUOT)
+
+
+def _examples(entries: list[tuple[str, Command, str]]) -> str:
+    lines = [f"vqaudit {name} {arguments}".strip() for name, _, arguments in entries]
+    return "\n\n".join(["For example:", *lines])
+
+
+def application(arguments: list[str]) -> typer.Typer:
+    """The commands, for a command line with these arguments."""
+    app = typer.Typer(
+        help="Benchmark vision-language models on medical questions, with numbers you can check.",
+        epilog=_examples(COMMANDS[None][:3]),
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for panel, entries in COMMANDS.items():
+        for name, command, example in entries:
+            summary, epilog = command.__doc__, _examples([(name, command, example)])
+            if name == "tune" and name in arguments:
+                command = import_module("vqaudit.cli.tune").tune
+            app.command(name, help=summary, rich_help_panel=panel, epilog=epilog)(command)
+    app.add_typer(study.stage, name="stage", hidden=True)
+    return app
 
 
 def main() -> None:
     """Run a command. A fault that the user can mend is one message and exit status 2."""
     try:
-        app(prog_name="vqaudit")
+        application(sys.argv[1:])(prog_name="vqaudit")
     except InputError as error:
         notice(f"Error: {error}")
         sys.exit(2)
     except OSError as error:
-        if error.filename is None:
+        if error.errno in FULL:
+            notice("Error: the disk is full. Finished work is kept: make room, and run this again.")
+        elif error.filename is None:
             raise
-        notice(f"Error: {error.filename}: {error.strerror}. Check the path and its permissions.")
+        else:
+            notice(
+                f"Error: {error.filename}: {error.strerror}. Check the path and its permissions."
+            )
         sys.exit(2)

@@ -1,6 +1,5 @@
 """`vqaudit score` and `vqaudit compare`."""
 
-from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,12 +11,9 @@ from vqaudit.errors import InputError, some_of
 from vqaudit.progress import notice
 
 if TYPE_CHECKING:
-    from vqaudit.cli.names import Remote
-    from vqaudit.params import Params
     from vqaudit.scoring.labels import Labels
     from vqaudit.scoring.on_demand import Scorers
     from vqaudit.scoring.runs import Run
-    from vqaudit.scoring.scores import Scores
 
 AnswerFile = Annotated[Path, typer.Argument(help="Answers from `run`, or a table of predictions.")]
 Data = Annotated[
@@ -81,10 +77,11 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score one file of answers, with 95% cluster bootstrap intervals."""
+    from vqaudit.actions.evaluating import Marking, read_runs, scored
+    from vqaudit.actions.names import Remote
     from vqaudit.analysis.labels import corrected_judge_accuracy
     from vqaudit.analysis.summary import summarise
     from vqaudit.cli.exports import write_items
-    from vqaudit.cli.names import Remote
     from vqaudit.params import Resampling
     from vqaudit.params_file import params_here
 
@@ -99,9 +96,8 @@ def score(
     marks = _read_labels(labels, run) if labels else None
     remote = Remote(model_name, send_restricted, concurrency, timeout, retries)
     scorers = _scorers(bertscore, umls, ratescore, ratescore_models)
-    (scores,) = _score([run], protocol, judge, threshold, reading, scorers, params, remote)
-    if text_metrics:
-        scores = _with_text_metrics(scores, run, protocol)
+    marking = Marking(protocol, judge, threshold, reading, scorers, remote)
+    (scores,) = scored([run], marking, params, text_metrics=text_metrics)
     summary = summarise(scores, Resampling())
     if run.faults:
         summary["faults"] = dict(run.faults)
@@ -142,48 +138,16 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Test every pair of runs by cluster permutation, with Holm's correction."""
-    from vqaudit.analysis.comparison import compare_family, require_item_scores, unequal_precision
-    from vqaudit.analysis.pairing import check_paired, clustered_by, on_common_items
-    from vqaudit.analysis.summary import signature
-    from vqaudit.cli.names import Remote
-    from vqaudit.params import Resampling
-    from vqaudit.params_file import params_here
-    from vqaudit.scoring.metrics import TEXT_METRICS
+    from vqaudit.actions.evaluating import Marking, compared
+    from vqaudit.actions.names import Remote
 
-    require_item_scores(metric)
-    if len(files) < 2:
-        raise InputError(f"{files[0]}: there is nothing to compare it with. Give a second file.")
-    if not 0 < margin < 1:
-        raise InputError(f"--margin {margin}: give a fraction between 0 and 1, such as 0.03.")
-    params, resampling = params_here(), Resampling(margin=margin)
-    runs = read_runs(files, data, params)
-    check_paired(runs, common=common)
     remote = Remote(model_name, send_restricted, concurrency, timeout, retries)
     scorers = _scorers(bertscore, umls, ratescore, ratescore_models)
-    scored = _score(runs, protocol, judge, threshold, reading, scorers, params, remote)
-    if metric in TEXT_METRICS:
-        scored = [_with_text_metrics(*pair, protocol) for pair in zip(scored, runs, strict=True)]
-    if cluster:
-        scored = [clustered_by(cluster, *pair) for pair in zip(runs, scored, strict=True)]
-    fields = {
-        key: "+".join(dict.fromkeys(scores.signature.get(key, "none") for scores in scored))
-        for key in scored[0].signature
-    }
-    pairs = list(combinations(on_common_items(scored), 2))
-    comparisons = compare_family(pairs, metric, resampling, sensitivity=True)
-    for comparison, (a, b) in zip(comparisons, combinations(runs, 2), strict=True):
-        comparison |= unequal_precision(a.precision, b.precision)
-    result = {"comparisons": comparisons, "signature": signature(fields, resampling)}
+    marking = Marking(protocol, judge, threshold, reading, scorers, remote)
+    result = compared(
+        files, data, marking, metric=metric, cluster=cluster, margin=margin, common=common
+    )
     (print_json if as_json else show_comparisons)(result)
-
-
-def read_runs(files: list[Path], data: str | None, params: "Params | None") -> list["Run"]:
-    """Read files of answers, and join them to the data set that `--data` names, if any."""
-    from vqaudit.cli.names import data_named
-    from vqaudit.scoring.runs import read_run
-
-    dataset = data_named(data, params) if data else None
-    return [read_run(file, dataset) for file in files]
 
 
 def _read_labels(path: Path, run: "Run") -> "Labels":
@@ -201,47 +165,12 @@ def _read_labels(path: Path, run: "Run") -> "Labels":
     return labels
 
 
-def _with_text_metrics(scores: "Scores", run: "Run", protocol: str) -> "Scores":
-    from vqaudit.scoring.cases import mark_run
-    from vqaudit.scoring.protocols import protocol_named
-    from vqaudit.scoring.scores import with_text_metrics
-
-    if "text" in scores.signature:
-        return scores
-    return with_text_metrics(scores, mark_run(run, protocol_named(protocol)))
-
-
 def _scorers(
     encoder: str | None, umls: Path | None, ratescore: bool, folders: tuple[str, str] | None
 ) -> "Scorers":
     from vqaudit.params_experiments import RateScoreModels
     from vqaudit.scoring.on_demand import Scorers
 
-    if umls and not umls.is_file():
-        raise InputError(f"{umls}: no such file. Give the path of MRCONSO.RRF.")
     if folders:
         return Scorers(encoder, umls, RateScoreModels(entities=folders[0], embeddings=folders[1]))
     return Scorers(encoder, umls, RateScoreModels() if ratescore else None)
-
-
-def _score(
-    runs: list["Run"],
-    protocol: str,
-    judge: str | None,
-    threshold: float | None,
-    reading: str | None,
-    scorers: "Scorers",
-    params: "Params | None",
-    remote: "Remote",
-) -> list["Scores"]:
-    from vqaudit.cli.names import judge_named
-    from vqaudit.scoring.on_demand import score_on_demand
-    from vqaudit.scoring.protocols import protocol_named
-
-    if not judge and (threshold is not None or reading):
-        raise InputError("--threshold and --reading: are a judge's settings. Add --judge.")
-    if not judge and (remote.name or remote.settings):
-        raise InputError("An endpoint's options are for the judge. Add --judge with its URL.")
-    chosen = protocol_named(protocol)
-    named = judge_named(judge, threshold, reading, params, remote) if judge else None
-    return score_on_demand(runs, chosen, named, scorers, params)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from vqaudit.cli.evaluate import Data, read_runs
+from vqaudit.cli.evaluate import Data
 from vqaudit.errors import InputError
 from vqaudit.progress import notice
 
@@ -21,6 +21,7 @@ def explore(
     out: Annotated[Path, typer.Option(help="The folder to write.")] = Path("runs/explorer"),
 ) -> None:
     """Write a page with images, questions, replies and verdicts side by side. Do not publish it."""
+    from vqaudit.actions.evaluating import read_runs
     from vqaudit.params_file import params_here
     from vqaudit.report.explorer import write_explorer, write_preview
     from vqaudit.scoring.protocols import protocol_named

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from vqaudit.files import inert, write_atomically
+from vqaudit.files import inert, replacing, write_atomically
 from vqaudit.scoring.labels import COLUMNS
 from vqaudit.scoring.scores import Scores, write_rows
 
@@ -60,5 +60,5 @@ def _write_workbook(lines: Sequence[Sequence[str]], path: Path) -> None:
     choices = DataValidation(type="list", formula1='"correct,incorrect,unsure"', allow_blank=True)
     choices.add(f"{letters['label']}2:{letters['label']}{len(lines)}")
     sheet.add_data_validation(choices)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    book.save(path)
+    with replacing(path) as file:
+        book.save(file)

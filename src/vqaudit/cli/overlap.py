@@ -25,8 +25,8 @@ def overlap(
     as_json: AsJson = False,
 ) -> None:
     """Find a test set's images and questions in training sets."""
+    from vqaudit.actions.names import data_named
     from vqaudit.analysis.overlap import audit
-    from vqaudit.cli.names import data_named
     from vqaudit.data.catalogue import training_sources
     from vqaudit.params_file import params_here
 

@@ -41,7 +41,8 @@ def preview(
 ) -> None:
     """Write the pixels that a model would be given, before its own resizing."""
     from vqaudit.conditions.slices import Policy, shown_as
-    from vqaudit.data.pixels import file_named, picture_of
+    from vqaudit.data.finding import file_named
+    from vqaudit.data.pixels import picture_of
     from vqaudit.data.scans.geometry import tiled
     from vqaudit.data.scans.opening import faults_named, opened
 

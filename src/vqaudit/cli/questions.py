@@ -11,7 +11,7 @@ from vqaudit.errors import InputError
 from vqaudit.progress import notice
 
 if TYPE_CHECKING:
-    from vqaudit.cli.names import Remote
+    from vqaudit.actions.names import Remote
     from vqaudit.drafting.table import Asked, Subject
 
 
@@ -31,7 +31,7 @@ def questions(
     retries: options.Retries = None,
 ) -> None:
     """Write a table of questions on each series, from its headers and the study's report."""
-    from vqaudit.cli.names import Remote
+    from vqaudit.actions.names import Remote
     from vqaudit.drafting.table import header_questions, subjects_in, write_table
 
     remote = Remote(model_name, send_restricted, None, timeout, retries)
@@ -57,7 +57,7 @@ def questions(
 def _drafted(
     path: Path, subjects: Sequence["Subject"], model: str, remote: "Remote"
 ) -> list["Asked"]:
-    from vqaudit.cli.names import endpoint_named, model_named
+    from vqaudit.actions.names import endpoint_named, model_named
     from vqaudit.drafting.report import draft_questions, read_report
     from vqaudit.engine.endpoint.opening import open_endpoint
     from vqaudit.engine.model import open_model

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from vqaudit.cli.evaluate import AnswerFile, Data, read_runs
+from vqaudit.cli.evaluate import AnswerFile, Data
 from vqaudit.errors import InputError
 from vqaudit.progress import notice
 
@@ -18,6 +18,7 @@ def sheet(
     seed: Annotated[int, typer.Option(min=0, max=2**63, help="Fixes the draw.")] = 0,
 ) -> None:
     """Write a blind, random sample of answers to label, for `score --labels`."""
+    from vqaudit.actions.evaluating import read_runs
     from vqaudit.cli.exports import write_sheet
     from vqaudit.params_file import params_here
     from vqaudit.scoring.labels import sheet_rows

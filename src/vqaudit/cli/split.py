@@ -12,7 +12,7 @@ import typer
 
 from vqaudit.cli.display import say, show_table
 from vqaudit.errors import InputError, some_of
-from vqaudit.files import write_atomically
+from vqaudit.files import replacing, write_atomically
 from vqaudit.progress import notice
 
 SHARES = {"validation": 0.1, "test": 0.2}
@@ -103,6 +103,5 @@ def _write_workbook(lines: Sequence[Sequence[object]], path: Path) -> None:
         for column, text in enumerate(line, start=1):
             cell = book.worksheets[0].cell(number, column, str(text))
             cell.data_type, cell.number_format = "s", "@"
-    partial = path.with_name(f"{path.name}.partial")
-    book.save(partial)
-    partial.replace(path)
+    with replacing(path) as file:
+        book.save(file)

@@ -85,9 +85,9 @@ def tune(
     overwrite: Annotated[bool, _option("Replace another adapter.", None, "--overwrite")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Fine-tune a model into an adapter that `run` takes. Run it again to resume."""
+    """The command. Its summary for `--help` is in `cli/__init__.py`."""
+    from vqaudit.actions.names import condition_named, model_named
     from vqaudit.cli import tuned
-    from vqaudit.cli.names import condition_named, model_named
     from vqaudit.engine.model import require_tuning
     from vqaudit.params_file import params_here
 
@@ -184,7 +184,7 @@ def _check_folder(out: Path, run: TuningRun, *, overwrite: bool) -> None:
 
 
 def _splits(run: TuningRun, params: "Params | None") -> "Splits":
-    from vqaudit.cli.names import data_named, training_named
+    from vqaudit.actions.names import data_named, training_named
     from vqaudit.data.table import load_data
     from vqaudit.tuning.splits import make_splits
 

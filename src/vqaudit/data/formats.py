@@ -1,22 +1,21 @@
 """The records of a CSV, TSV, JSON, JSONL, XLSX or Parquet file, under its own column names."""
 
-import codecs
 import csv
 import io
 import json
 import math
-import warnings
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime, time
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 from vqaudit.data.cached import cached_picture
+from vqaudit.data.text import decoded, require_size
+from vqaudit.data.workbooks import sheets_of
 from vqaudit.errors import InputError, UnavailableError
 
 SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".parquet")
 MOST_TITLE_LINES = 10
+MOST_NESTING = 50
 # Few rows at a time, since each may hold pictures.
 PARQUET_BATCH = 64
 
@@ -40,21 +39,12 @@ def read_records(path: Path, known: Known) -> list[Record]:
     elif suffix == ".parquet":
         records = list(_parquet(path))
     else:
+        require_size(path, path.stat().st_size)
         text = decoded(path, path.read_bytes())
         records = list(json_records(path, text) if "json" in suffix else _csv(path, text, known))
     if not records:
         raise InputError(f"{path}: has no rows. Add a row for each question.")
     return records
-
-
-def decoded(path: Path, raw: bytes) -> str:
-    """The text of a file's bytes."""
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return raw.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
 
 
 def parse_json(text: str) -> object:
@@ -84,13 +74,31 @@ def json_records(path: Path, text: str) -> Iterator[Record]:
 
 
 def _parsed(path: Path, text: str, line: int) -> object:
+    too_deep = InputError(f"{path}, line {line}: nests more than {MOST_NESTING} deep. Flatten it.")
     try:
-        return parse_json(text)
+        value = parse_json(text)
+    except RecursionError:
+        raise too_deep from None
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {line + error.lineno - 1}: not JSON ({error.msg}). "
             "Give one object a line, or one array of objects."
         ) from None
+    if text.count("[") + text.count("{") > MOST_NESTING and _depth(value) > MOST_NESTING:
+        raise too_deep
+    return value
+
+
+def _depth(value: object) -> int:
+    level, depth = [value], 0
+    while level := [each for each in level if isinstance(each, list | dict)]:
+        level = [inner for each in level for inner in _members(each)]
+        depth += 1
+    return depth
+
+
+def _members(holder: Any) -> Iterable[object]:
+    return holder.values() if isinstance(holder, dict) else list(holder)
 
 
 def _header(place: str, cells: Iterable[str]) -> list[str]:
@@ -140,7 +148,7 @@ def _find_header(lines: list[str], known: Known) -> tuple[int, str]:
 
 def _sheet(path: Path, known: Known) -> Iterator[Record]:
     """Read the one sheet of a workbook whose header has the most known column names."""
-    sheets = _sheets(path)
+    sheets = sheets_of(path)
     headers = {
         title: max((known(cells), -number) for number, cells in enumerate(rows[:MOST_TITLE_LINES]))
         for title, rows in sheets.items()
@@ -159,38 +167,6 @@ def _sheet(path: Path, known: Known) -> Iterator[Record]:
             if any(cell.strip() for cell in cells):
                 pairs = zip(header, cells + [""] * len(header), strict=False)
                 yield f"row {number}", {name: cell for name, cell in pairs if name}
-
-
-def _sheets(path: Path) -> dict[str, list[list[str]]]:
-    from openpyxl import load_workbook  # Slow to import.
-
-    try:
-        with path.open("rb") as file, warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # About styles and drawings, which are not read.
-            book = load_workbook(file, data_only=True)
-    except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
-        raise InputError(f"{path}: not a workbook ({error}). Save it again, or as CSV.") from None
-    return {
-        sheet.title: [[_shown(cell) for cell in row] for row in sheet.iter_rows()]
-        for sheet in book.worksheets
-        if sheet.sheet_state == "visible"
-    }
-
-
-def _shown(cell: Any) -> str:
-    """A cell as it was typed, so far as the workbook remembers."""
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        if cell.number_format.endswith("%"):
-            return f"{100 * value:.13g}%"
-        if set(cell.number_format) == {"0"} and value == int(value):
-            return str(int(value)).zfill(len(cell.number_format))
-        return str(value) if isinstance(value, int) else f"{value:.15g}"
-    return str(value).replace("_x000D_", "")
 
 
 def _parquet(path: Path) -> Iterator[Record]:

@@ -1,7 +1,6 @@
 """The pixels that a model is given, before its own resizing."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,23 +12,12 @@ from vqaudit.data.scans.opening import opened
 from vqaudit.data.scans.scan import ScanError
 from vqaudit.data.scans.windows import CT_WINDOWS
 from vqaudit.errors import InputError
+from vqaudit.files import cache_folder, digest, write_atomically
 from vqaudit.records import File, View
 
-MOST_FAULTS_LISTED = 20
+MOST_FAULTS_LISTED = 100
 
 _pixel_hashes: dict[tuple[str | None, View], str] = {}
-
-
-def file_named(name: str, folder: Path) -> File:
-    """The file that `PATH` or `PATH#PART` names. A file whose own name has a # comes first."""
-    path, mark, part = name.rpartition("#")
-    while mark and not os.path.exists(folder / name):  # noqa: PTH110 (It takes any length.)
-        if path and os.path.exists(folder / path):  # noqa: PTH110
-            return File(name, folder / path, view=View(part=part.strip()))
-        # A series' description can hold a # too.
-        path, mark, rest = path.rpartition("#")
-        part = f"{rest}#{part}"
-    return File(name, folder / name)
 
 
 def picture_of(file: File) -> Image.Image:
@@ -85,5 +73,9 @@ def pixel_hashes(files: Iterable[File]) -> dict[File, str]:
             faults.append(str(error))
     if faults:
         heading = f"{len(faults):,} of {len(distinct):,} images cannot be used:"
-        raise InputError("\n  ".join([heading, *faults[:MOST_FAULTS_LISTED]]))
+        if len(faults) > MOST_FAULTS_LISTED:
+            whole = cache_folder() / "faults" / f"{digest(faults)}.txt"
+            write_atomically(whole, "\n".join(faults) + "\n")
+            faults[MOST_FAULTS_LISTED:] = [f"All are listed in {whole}."]
+        raise InputError("\n  ".join([heading, *faults]))
     return hashes

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,7 +52,7 @@ class Row:
         if isinstance(value, str) and re.match(r"""\s*\[\s*["'\d-].*\]\s*$""", value, re.DOTALL):
             try:
                 value = _parse_list(value)
-            except (SyntaxError, TypeError, ValueError):
+            except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
                 raise InputError(
                     f'{self.place}: `{column}` is not a JSON list. Write it as ["a", "b"].'
                 ) from None
@@ -65,7 +66,11 @@ def as_text(value: object) -> str:
     """Write a JSON value as it stood in its file."""
     if value is None:
         return ""
-    return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if text.isascii():
+        return text
+    # Macs write an accent apart from its letter. JSON can hold half a character, and no file can.
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
 
 
 def read_rows(path: Path) -> list[Row]:

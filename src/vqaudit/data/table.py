@@ -1,14 +1,14 @@
 """A user's own table as items."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from string import ascii_uppercase
 
-from vqaudit.data.cached import cached_file
 from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name, load_catalogued
+from vqaudit.data.finding import Finder
 from vqaudit.data.kinds import kind_of, option_meant
-from vqaudit.data.pixels import file_named
 from vqaudit.data.rows import (
     SYNONYMS,
     Row,
@@ -21,6 +21,9 @@ from vqaudit.data.rows import (
 from vqaudit.data.scans.privacy import UID
 from vqaudit.errors import InputError
 from vqaudit.records import File, Item, Kind, Question
+
+WHOLE = re.compile(r"\d+(?:\.0)?")
+BOOLEANS = {"true": "yes", "false": "no"}
 
 
 def load_data(source: str, *, download: bool = True) -> DataSet:
@@ -37,12 +40,12 @@ def table_data(path: Path, rows: list[Row]) -> DataSet:
     """Make an item of each row. Image paths start from the table's folder."""
     require_column(path, rows, "answer")
     filled = [column for column in ("question", "answer", "cluster") if has_column(rows, column)]
-    items = []
-    for id_, row in zip(row_ids(rows), rows, strict=True):
+    items, finder = [], Finder(path)
+    for id_, cluster, row in zip(row_ids(rows), _whole_numbers(rows, "cluster"), rows, strict=True):
         for column in filled:
             if not row.texts(column):
                 raise InputError(f"{row.place}: `{column}` is empty. Fill it in or remove the row.")
-        items.append(_item(id_, row, path.parent))
+        items.append(_item(id_, cluster, row, finder))
     return DataSet(path.name, path.stem, _without_uids(items), path)
 
 
@@ -58,7 +61,7 @@ def row_ids(rows: Sequence[Row]) -> list[str]:
     if has_column(rows, "id"):
         return distinct(rows, "id")
     if column := index_column(rows):
-        numbers = [row.text(column) for row in rows]
+        numbers = _whole_numbers(rows, column)
         if all(numbers) and len(set(numbers)) == len(numbers):
             return numbers
     return [str(number) for number in range(1, len(rows) + 1)]
@@ -67,8 +70,7 @@ def row_ids(rows: Sequence[Row]) -> list[str]:
 def distinct(rows: Sequence[Row], column: str) -> list[str]:
     """The values of a column that must tell the rows apart."""
     places: dict[str, str] = {}
-    for row in rows:
-        id_ = row.text(column)
+    for row, id_ in zip(rows, _whole_numbers(rows, column), strict=True):
         if not id_:
             raise InputError(f"{row.place}: `{column}` is empty. Give every row an id.")
         if id_ in places:
@@ -80,32 +82,49 @@ def distinct(rows: Sequence[Row], column: str) -> list[str]:
     return list(places)
 
 
+def _whole_numbers(rows: Sequence[Row], column: str) -> list[str]:
+    """A column's cells, without the `.0` that a spreadsheet adds if they are all whole numbers."""
+    cells = [row.text(column) for row in rows]
+    return [c.removesuffix(".0") for c in cells] if all(map(WHOLE.fullmatch, cells)) else cells
+
+
 def declared_closed(tags: Mapping[str, str]) -> bool | None:
     """Whether a data set's own label calls an item closed; None if it has no such label."""
     label = tags.get("is_closed") or tags.get("answer_type", "")
     return {"closed": True, "true": True, "open": False, "false": False}.get(label.lower())
 
 
-def _item(id_: str, row: Row, folder: Path) -> Item:
-    names = [name.replace("\\", "/") for name in row.texts("image")]
-    media = tuple(cached_file(name) or file_named(name, folder) for name in names)
+def _item(id_: str, cluster: str, row: Row, finder: Finder) -> Item:
+    media = tuple(map(finder.file, row.texts("image")))
     question = Question(row.text("question"), media, _options(row))
-    references = row.texts("answer")
+    references = tuple(_as_option(text, question) for text in row.texts("answer"))
     if question.options and any(option_meant(text, question) is None for text in references):
         raise InputError(
             f"{row.place}: the answer is none of the options. Give an option's text or letter."
         )
     tags = {name: as_text(value) for name, value in row.cells.items() if name not in SYNONYMS}
     explanation = tags.pop("explanation", "")
+    kind = "choice" if question.options else _kind(references, tags)
+    if not question.options and len(references) == 1 and references[0].lower() in BOOLEANS:
+        # The cell stays as it is, and a model's yes or no counts too.
+        references, kind = (*references, BOOLEANS[references[0].lower()]), "yes/no"
     return Item(
         id=id_,
-        cluster=row.text("cluster") or " ".join(map(_whole, media)) or f"item {id_}",
+        cluster=cluster or " ".join(map(_whole, media)) or f"item {id_}",
         question=question,
         references=references,
-        kind="choice" if question.options else _kind(references, tags),
+        kind=kind,
         tags=tags,
         explanation=explanation,
     )
+
+
+def _as_option(answer: str, question: Question) -> str:
+    """The option `2` for the answer `2.0`, and the other way round."""
+    if not (question.options and WHOLE.fullmatch(answer)) or answer in question.options:
+        return answer
+    same = (o for o in question.options if o.removesuffix(".0") == answer.removesuffix(".0"))
+    return next(same, answer)
 
 
 def _whole(file: File) -> str:

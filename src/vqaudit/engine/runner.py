@@ -1,5 +1,6 @@
 """Run requests through a model into an answer file, computing only what the file lacks."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -82,7 +83,9 @@ def check_inputs(requests: Iterable[Request], out: Path) -> None:
     """Find absent images and a foreign output file now, before torch takes seconds to import."""
     read_answers(out)
     files = {file for request in requests for file in request.media}
-    pixel_hashes(sorted((f for f in files if not f.path.exists()), key=lambda file: file.name))
+    if not all(os.path.exists(file.path) for file in files):  # noqa: PTH110 (It takes any length.)
+        # With them, any that are damaged, so that one round of mending is enough.
+        pixel_hashes(sorted(files, key=lambda file: file.name))
 
 
 def run(

@@ -9,11 +9,11 @@ from string import ascii_uppercase
 
 from vqaudit.data.cached import cached_file
 from vqaudit.data.entries import Layout, Task
-from vqaudit.data.formats import decoded
 from vqaudit.data.kinds import kind_of
 from vqaudit.data.readers.folder import Folder
 from vqaudit.data.readers.tables import REMEDY, cell, filled, read_table, tags_of, text_at, texts_at
 from vqaudit.data.rows import Row, as_text
+from vqaudit.data.text import decoded
 from vqaudit.errors import InputError
 from vqaudit.files import digest
 from vqaudit.progress import notice

@@ -8,9 +8,10 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from vqaudit.data.entries import Layout
-from vqaudit.data.formats import Record, decoded, json_records, read_records
+from vqaudit.data.formats import Record, json_records, read_records
 from vqaudit.data.readers.folder import Folder
 from vqaudit.data.rows import Row
+from vqaudit.data.text import decoded
 from vqaudit.errors import InputError
 
 REMEDY = "Restore the original file, or correct the row."

@@ -1,0 +1,186 @@
+"""The Python API: the main commands, as functions that return DataFrames.
+
+Names mean what they do on the command line. Bad input raises `InputError`. Each function imports
+what it needs, so that `import vqaudit` is quick.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vqaudit.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Name = str | os.PathLike[str]
+
+
+def load(data: Name) -> pd.DataFrame:
+    """A data set's items, one a row.
+
+    Args:
+        data: A catalogue name, such as `slake` or `medqa,n=100`, or the path of a table.
+
+    Returns:
+        `id`, `cluster`, `kind` and `question`; lists in `options`, `references` and `media`; and a
+        column `tag_NAME` for each tag. The media of a catalogued set may not be downloaded yet.
+    """
+    import pandas as pd
+
+    from vqaudit.actions.names import data_named
+    from vqaudit.params_file import params_here
+
+    return pd.DataFrame(
+        {"id": item.id, "cluster": item.cluster, "kind": item.kind, "question": item.question.text}
+        | {"options": list(item.question.options), "references": list(item.references)}
+        | {"media": [str(file.path) for file in item.question.media]}
+        | {f"tag_{name}": value for name, value in item.tags.items()}
+        for item in data_named(os.fspath(data), params_here()).items
+    )
+
+
+def run(
+    model: Name,
+    data: Name,
+    out: Name,
+    *,
+    condition: str | None = None,
+    limit: int | None = None,
+    train: Name | None = None,
+    model_name: str | None = None,
+    send_restricted: bool = False,
+) -> pd.DataFrame:
+    """Have a model answer a data set. Call it again to resume.
+
+    Args:
+        model: A name in `params.yaml`, a hub id, a folder, an endpoint's URL or a baseline.
+        data: As for `load`.
+        out: The answer file, which `score` and `compare` read.
+        condition: How to ask. By default, the data set's usual way.
+        limit: Answer only the first so many items.
+        train: Where examples and commonest answers are taken from.
+        model_name: With a URL, the server's name for its model.
+        send_restricted: Let your own table go to a server on another machine.
+
+    Returns:
+        `id`, `text`, `stop`, `tokens`, `confidence` and `confidence_kind`, one row an answer. A
+        request to an endpoint that failed has `stop` "failed", and counts as missing.
+    """
+    import pandas as pd
+
+    from vqaudit.actions.answering import answer
+    from vqaudit.actions.names import Remote
+
+    if limit is not None and limit < 1:
+        raise InputError(f"limit {limit}: give 1 or more, or None.")
+    answers = answer(
+        os.fspath(model),
+        os.fspath(data),
+        Path(out),
+        condition=condition,
+        limit=limit,
+        train=_text(train),
+        remote=Remote(model_name, send_restricted),
+    )
+    columns = ["id", "text", "stop", "tokens", "confidence", "confidence_kind"]
+    return pd.DataFrame([dict(each) for each in answers], columns=columns)
+
+
+def score(
+    file: Name,
+    *,
+    data: Name | None = None,
+    protocol: str = "standard",
+    judge: Name | None = None,
+    text_metrics: bool = False,
+    per_item: bool = False,
+) -> pd.DataFrame:
+    """Score one file of answers.
+
+    Args:
+        file: From `run`, or anyone's table of predictions.
+        data: As for `load`, if the file neither holds its references nor names its data set.
+        protocol: How answers are extracted and marked.
+        judge: A hub id, a folder or `study`, to add `judge_accuracy`.
+        text_metrics: Add ROUGE, METEOR and corpus BLEU.
+        per_item: Give each item's scores, as `--items` does, and no aggregate.
+
+    Returns:
+        One row a metric, by name: `value`, `low` and `high` as fractions, `n`, and `rough` where
+        the 95% interval may be too narrow. `least` and `most` allow for items with no score.
+        `attrs` has the signature and the counts of `score --json`.
+    """
+    import pandas as pd
+
+    from vqaudit.actions.evaluating import Marking, read_runs, scored
+    from vqaudit.analysis.summary import summarise
+    from vqaudit.params import Resampling
+    from vqaudit.params_file import params_here
+
+    params = params_here()
+    runs = read_runs([Path(file)], _text(data), params)
+    (scores,) = scored(runs, Marking(protocol, _text(judge)), params, text_metrics=text_metrics)
+    if per_item:
+        return scores.rows
+    summary = summarise(scores, Resampling())
+    rows = [
+        (
+            *(name, found["value"], found["low"], found["high"], found["n"]),
+            bool(found.get("rough") or found.get("few_clusters")),
+            *found.get("bounds", [found["value"]] * 2),
+        )
+        for name, found in summary.pop("metrics").items()
+    ]
+    columns = ["metric", "value", "low", "high", "n", "rough", "least", "most"]
+    table = pd.DataFrame(rows, columns=columns).set_index("metric")
+    table.attrs.update(summary)
+    return table
+
+
+def compare(
+    files: Sequence[Name],
+    *,
+    data: Name | None = None,
+    protocol: str = "standard",
+    judge: Name | None = None,
+    metric: str = "accuracy",
+    cluster: str | None = None,
+    margin: float = 0.03,
+    common: bool = False,
+) -> pd.DataFrame:
+    """Test every pair of runs by cluster permutation, with Holm's correction.
+
+    Args:
+        files: Two or more, each as for `score`.
+        data: As for `score`.
+        protocol: As for `score`.
+        judge: As for `score`.
+        metric: Any that each item has.
+        cluster: A column or tag to resample by, or `none`.
+        margin: Within which two runs are equivalent, as a fraction.
+        common: Use only the items that all runs answered, where they would be refused.
+
+    Returns:
+        One row a pair, with the keys of `compare --json` as columns: among them `a`, `b`,
+        `difference`, `low`, `high`, `p_holm` and `verdict`. `attrs` has the signature.
+    """
+    import pandas as pd
+
+    from vqaudit.actions.evaluating import Marking, compared
+
+    paths = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
+    marking = Marking(protocol, _text(judge))
+    found = compared(
+        paths, _text(data), marking, metric=metric, cluster=cluster, margin=margin, common=common
+    )
+    table = pd.DataFrame(found["comparisons"])
+    table.attrs["signature"] = found["signature"]
+    return table
+
+
+def _text(name: Name | None) -> str | None:
+    return None if name is None else os.fspath(name)

@@ -1,0 +1,93 @@
+"""Finding the files that a table names, as it was written on whatever machine."""
+
+import os
+import re
+import unicodedata
+from dataclasses import replace
+from pathlib import Path
+
+from vqaudit.data.cached import cached_file
+from vqaudit.data.scans.privacy import without_uids
+from vqaudit.errors import InputError
+from vqaudit.progress import notice
+from vqaudit.records import File, View
+
+# A drive or a network share.
+WINDOWS_ROOT = re.compile(r"[A-Za-z]:/|//")
+
+
+class Finder:
+    """Paths start from the table's folder. A file's name is as written, whatever is on disk."""
+
+    def __init__(self, table: Path) -> None:
+        self._table = table
+        self._files: dict[str, File] = {}
+        self._listings: dict[Path, dict[str, list[str]]] = {}
+        self._stood_for: dict[Path, str] = {}
+
+    def file(self, cell: str) -> File:
+        """The file of one cell. One that cannot be found keeps its path, to be reported later."""
+        if cell not in self._files:
+            name = cell.replace("\\", "/")
+            self._files[cell] = cached_file(name) or self._found(name)
+        return self._files[cell]
+
+    def _found(self, name: str) -> File:
+        file = file_named(name, self._table.parent)
+        if os.path.exists(file.path):  # noqa: PTH110 (It takes any length.)
+            return file
+        steps = name.split("/")
+        foreign = bool(WINDOWS_ROOT.match(name))
+        for start in range(len(steps) if foreign else 1):
+            if path := self._spelt_otherwise(steps[start:]):
+                if foreign:
+                    self._stands_in(path, name)
+                return replace(file, path=path)
+        return file
+
+    def _spelt_otherwise(self, steps: list[str]) -> Path | None:
+        """The one path that differs in case, or in how its accents are stored."""
+        path = self._table.parent
+        for step in steps:
+            if path not in self._listings:
+                self._listings[path] = _listing(path)
+            names = [step] if step in (".", "..") else self._listings[path].get(_folded(step), [])
+            if step not in names and len(names) != 1:
+                return None
+            path /= step if step in names else names[0]
+        return path
+
+    def _stands_in(self, path: Path, name: str) -> None:
+        """Two patients' folders can each hold a file of one name."""
+        if not self._stood_for:
+            notice(f"{self._table}: has Windows paths, whose ends are looked for beside the table.")
+        if _folded(other := self._stood_for.setdefault(path, name)) != _folded(name):
+            raise InputError(
+                without_uids(
+                    f"{self._table}: {other} and {name} could both be {path}. Write each path "
+                    "from the table's folder."
+                )
+            )
+
+
+def file_named(name: str, folder: Path) -> File:
+    """The file that `PATH` or `PATH#PART` names. A file whose own name has a # comes first."""
+    path, mark, part = name.rpartition("#")
+    while mark and not os.path.exists(folder / name):  # noqa: PTH110 (It takes any length.)
+        if path and os.path.exists(folder / path):  # noqa: PTH110
+            return File(name, folder / path, view=View(part=part.strip()))
+        # A series' description can hold a # too.
+        path, mark, rest = path.rpartition("#")
+        part = f"{rest}#{part}"
+    return File(name, folder / name)
+
+
+def _listing(folder: Path) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for entry in folder.iterdir() if os.access(folder, os.R_OK) and folder.is_dir() else ():
+        names.setdefault(_folded(entry.name), []).append(entry.name)
+    return names
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,223 @@
+# The study: every model answers every data set under every condition. See docs/study.md.
+format: 1
+
+models:
+  smolvlm-256m:
+    label: SmolVLM-256M
+    source: HuggingFaceTB/SmolVLM-256M-Instruct
+    revision: d039ab0d4b9311b617e8ffec1d06c8464364aeb3
+    precision: float32
+    trained_on: [vqa-rad, vqav2, ok-vqa]
+  smolvlm-256m-slake:
+    label: 256M-SLAKE
+    source: adapters/smolvlm-256m-slake
+    revision: 5db1d4a3cf0e4baf4f65f7262e364e32e4585b53119de1df216ded83f63c024e
+    precision: float32
+    domain: medical
+    base: smolvlm-256m
+    trained_on: [slake, vqa-rad, vqav2, ok-vqa]
+  smolvlm-500m:
+    label: SmolVLM-500M
+    source: HuggingFaceTB/SmolVLM-500M-Instruct
+    revision: 753c1752602b5e739af7a7fa6947a635051897a3
+    precision: float32
+    trained_on: [vqa-rad, vqav2, ok-vqa]
+  blip-vqa:
+    label: BLIP-VQA
+    source: Salesforce/blip-vqa-base
+    revision: 787b3d35d57e49572baabd22884b3d5a05acf072
+    precision: float32
+    trained_on: [vqav2]
+
+data:
+  slake: {source: "slake:test"}
+  vqa-rad: {source: "vqa-rad:test"}
+  vqav2: {source: "vqav2:sample"}
+  ok-vqa: {source: "ok-vqa:sample"}
+  embedded: {source: embedded}
+
+conditions:
+  direct: {prompt: direct}
+
+# What every model scores without the right image. VQA-RAD has no modality tag, so organ stands in.
+controls:
+  data:
+    slake: {images: all}
+    vqa-rad: {images: all}
+  conditions:
+    no-image: {prompt: direct, image: none}
+    swapped: {prompt: direct, image: swapped}
+    swapped-alike: {prompt: direct, image: swapped, within: [modality, organ]}
+  lookups: [slake, vqa-rad, kvasir-vqa]
+
+# BLIP takes no instruction, so a prompt cannot change its reply.
+prompts:
+  models: [smolvlm-256m, smolvlm-500m]
+  data:
+    slake: {images: 16}
+  conditions:
+    minimal: {prompt: minimal}
+    reason: {prompt: reason}
+    structured: {prompt: structured}
+
+# Data sets that only some models answer, marked by rules alone.
+extra:
+  data:
+    kvasir-vqa: {source: "kvasir-vqa:test"}
+  runs:
+    kvasir-zero-shot: {model: smolvlm-256m, data: kvasir-vqa, condition: direct}
+
+# Each run leaves an adapter in adapters/<name>. Those in `tests` are marked by rules on one data
+# set; an adapter in `models` goes through the whole study. See docs/tuning.md.
+tuning:
+  searches:
+    kvasir:
+      <<: &on-kvasir
+        base: smolvlm-256m
+        train: "kvasir-vqa:train"
+        validation: "kvasir-vqa:validation"
+        condition: direct
+        precision: bfloat16
+      recipe: {epochs: 2, monitor: loss}
+      trials: 6
+      share: 0.1
+  runs:
+    smolvlm-256m-slake:
+      base: smolvlm-256m
+      train: "slake:train"
+      validation: "slake:validation"
+      held_out: ["vqa-rad:test"]
+      condition: direct
+      precision: bfloat16
+      recipe: {rank: 16, alpha: 32, rate: 0.0006, epochs: 3}
+    kvasir-rank-8:
+      <<: *on-kvasir
+      recipe:
+        # The best trial of the search.
+        <<: &searched {rate: 0.00236, batch_size: 12, weight_decay: 0.00426, dropout: 0.00961}
+        epochs: 1
+        rank: 8
+        alpha: 16
+    kvasir-rank-16:
+      <<: *on-kvasir
+      recipe: {<<: *searched, epochs: 1, rank: 16, alpha: 32}
+    kvasir-frozen-vision:
+      <<: *on-kvasir
+      recipe: {method: frozen-vision, epochs: 1}
+  tests:
+    kvasir-rank-8: {data: kvasir-vqa, condition: direct, label: "256M-Kvasir, rank 8"}
+    kvasir-rank-16: {data: kvasir-vqa, condition: direct, label: "256M-Kvasir, rank 16"}
+    kvasir-frozen-vision: {data: kvasir-vqa, condition: direct, label: "256M-Kvasir, full"}
+  wandb: null
+
+# Other people's runs, under their own prompts. A file is a path, or a name in
+# src/vqaudit/data/pins/predictions.tsv.
+imported:
+  models:
+    huatuo-7b:
+      label: HuatuoGPT-Vision-7B
+      credit: the repository shriyanshiitg/vlm_benchmarking_ba3
+      domain: medical
+      rival: tinyllava
+    llava-med-7b:
+      label: LLaVA-Med-7B
+      credit: Lin, Takamatsu and Akbar
+      domain: medical
+      rival: tinyllava
+    tinyllava:
+      label: TinyLLaVA
+      credit: Lin, Takamatsu and Akbar
+      trained_on: [vqav2, ok-vqa]
+    vilt:
+      label: ViLT
+      credit: Lin, Takamatsu and Akbar
+      trained_on: [vqav2]
+  runs:
+    huatuo-slake:
+      model: huatuo-7b
+      data: slake
+      file: reference-study/FreedomIntelligence_HuatuoGPT-Vision-7B-Qwen2.5VL__slake_v3_corrected.jsonl
+    llava-med-slake:
+      model: llava-med-7b
+      data: slake
+      file: llava-med-tinyllava-vilt/llavamed_test_slake_answer_pred.jsonl
+    llava-med-vqa-rad:
+      model: llava-med-7b
+      data: vqa-rad
+      file: llava-med-tinyllava-vilt/llavamed_test_vqa_rad_answer_pred.jsonl
+    tinyllava-slake:
+      model: tinyllava
+      data: slake
+      file: llava-med-tinyllava-vilt/tinyllava_test_slake_answer_pred.jsonl
+    tinyllava-vqa-rad:
+      model: tinyllava
+      data: vqa-rad
+      file: llava-med-tinyllava-vilt/tinyllava_test_vqa_rad_answer_pred.jsonl
+    vilt-slake:
+      model: vilt
+      data: slake
+      file: llava-med-tinyllava-vilt/vilt_test_slake_answer_pred.jsonl
+    vilt-vqa-rad:
+      model: vilt
+      data: vqa-rad
+      file: llava-med-tinyllava-vilt/vilt_test_vqa_rad_answer_pred.jsonl
+
+protocol: standard
+
+# With a GPU, name a better judge:
+#   model: {source: meta-llama/Llama-3.1-8B-Instruct, precision: bfloat16}
+judge:
+  model:
+    source: HuggingFaceTB/SmolLM3-3B
+    revision: fcdab600285a1a9288ed2b08a38e2499bb9cca79
+    precision: bfloat16
+  reading: logits
+  threshold: fitted
+  compared_with: reference-study/inter_rater_results.jsonl
+
+# For roberta-large: source FacebookAI/roberta-large, layer 17.
+bertscore:
+  source: FacebookAI/roberta-base
+  revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
+  layer: 10
+
+statistics:
+  primary: accuracy
+  families:
+    primary: {metric: accuracy}
+    token-f1: {metric: token_f1}
+    judged: {metric: judge_accuracy}
+    imported: {metric: accuracy, pairs: imported}
+    controls: {metric: accuracy, pairs: controls}
+    baselines: {metric: accuracy, pairs: baselines}
+    prompts: {metric: accuracy, pairs: prompts}
+    tuned: {metric: accuracy, pairs: tuned}
+    ablations: {metric: accuracy, pairs: ablations}
+  draws: 10000
+  seed: 0
+  margin: 0.03
+
+simulation:
+  replicates: 5000
+  clusters: [10, 26, 96]
+  rates: [0.02, 0.5, 0.95]
+  seed: 0
+
+# Model-labelled replies on which the extractor is measured.
+extractor_checks:
+  held-out: labels/extraction.csv
+
+# Per-question files of the reference study, on which its claims are tested.
+audits:
+  verdicts: reference-study/FreedomIntelligence_HuatuoGPT-Vision-7B-Qwen2.5VL__slake_v3_corrected_judged.jsonl
+  two-judges: reference-study/inter_rater_results.jsonl
+  huatuo: reference-study/FreedomIntelligence_HuatuoGPT-Vision-7B-Qwen2.5VL__v2_baseline.jsonl
+  huatuo-short: reference-study/FreedomIntelligence_HuatuoGPT-Vision-7B-Qwen2.5VL__v3_simple.jsonl
+  llava-med: reference-study/chaoyinshe_llava-med-v1.5-mistral-7b-hf__v2_baseline.jsonl
+  llava-med-short: reference-study/chaoyinshe_llava-med-v1.5-mistral-7b-hf__v3_simple.jsonl
+
+cost: {data: slake, images: 12}
+
+rerun:
+  models: [smolvlm-256m]
+  data: [embedded]

@@ -1,0 +1,80 @@
+"""What a release stored still opens, whole. Add a folder for a new version, and edit none."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+from vqaudit.conditions.staging import restored
+from vqaudit.engine.store import read_answers, write_answers
+from vqaudit.params_file import load_params, parse_settings
+from vqaudit.report.claims import ClaimsFile
+from vqaudit.report.published_file import load_published
+from vqaudit.scoring import bertscore
+from vqaudit.scoring.error_kinds import read_error_rows
+from vqaudit.scoring.judge_checks import read_checks
+from vqaudit.scoring.scores import read_scores, write_rows
+from vqaudit.tuning.manifest import Manifest, SearchRecord, read_record
+
+FIRST = Path(__file__).parent / "formats" / "1"
+
+
+def holds(whole, part):
+    """Whether every value that was stored is still there."""
+    if isinstance(part, dict):
+        return all(holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+@pytest.mark.parametrize("name", ["answers", "staged-answers", "verdicts"])
+def test_answers(name, tmp_path):
+    path = FIRST / f"{name}.jsonl"
+    write_answers(tmp_path / "again", read_answers(path))
+    again, stored = (
+        [*map(json.loads, p.read_text().splitlines())] for p in (tmp_path / "again", path)
+    )
+    assert holds(again, stored)
+
+
+def test_stored_answers_still_join_their_questions(vqaudit):
+    assert vqaudit("score", FIRST / "answers.jsonl", "--json").json["n"] == 3
+    (first, _) = read_answers(FIRST / "staged-answers.jsonl")
+    assert restored(first.staging, FIRST).examples.by == "wording"
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [
+        ("scores", lambda path: read_scores(path, "run").rows),
+        ("errors", read_error_rows),
+        ("checks", read_checks),
+    ],
+)
+def test_rows(name, read, tmp_path):
+    write_rows(read(FIRST / f"{name}.csv"), tmp_path / "again")
+    assert (tmp_path / "again").read_text() == (FIRST / f"{name}.csv").read_text()
+
+
+def test_bertscores():
+    rows = csv.DictReader((FIRST / "bertscore.csv").read_text().splitlines())
+    stored = {row["fingerprint"]: float(row["f1"]) for row in rows}
+    assert bertscore._stored(FIRST / "bertscore.csv") == stored != {}
+
+
+@pytest.mark.parametrize(("name", "form"), [("manifest", Manifest), ("search", SearchRecord)])
+def test_records_of_tuning(name, form):
+    path = FIRST / f"{name}.json"
+    assert holds(read_record(path, form).model_dump(mode="json"), json.loads(path.read_text()))
+
+
+def test_settings(monkeypatch):
+    monkeypatch.chdir(FIRST)
+    claims = parse_settings(Path("claims.yaml").read_bytes(), FIRST, ClaimsFile, "")
+    opened = {"params": load_params(), "claims": claims, "published": load_published()}
+    for name, settings in opened.items():
+        stored = yaml.safe_load(Path(f"{name}.yaml").read_text())
+        assert holds(settings.model_dump(mode="json"), stored), name

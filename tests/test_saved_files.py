@@ -1,0 +1,265 @@
+"""Tables and settings as people save them, and what is refused at once."""
+
+import csv
+import io
+import json
+import random
+import shutil
+import unicodedata
+import zipfile
+from pathlib import Path
+
+import pytest
+from openpyxl import Workbook
+from studies import ROOT
+from tables import scan, table
+
+from vqaudit.data import formats, text, workbooks
+from vqaudit.data.pixels import MOST_FAULTS_LISTED
+from vqaudit.data.table import load_data
+from vqaudit.errors import InputError
+from vqaudit.params_file import load_params
+
+HEADER = ["id", "question", "answer", "image"]
+ROWS = [
+    ["1", "Is it Ménière’s; or not?", "NA", "my scans/côté 1.png"],
+    ["2", "How many, in all?", "2", "my scans/côté 1.png"],
+    ["3", 'Is the "mass" left?', "007", "my scans/b.png"],
+]
+
+
+def essence(path):
+    return [
+        (i.id, i.cluster, i.kind, i.question.text, i.references, i.question.media)
+        for i in load_data(str(path)).items
+    ]
+
+
+def as_csv(rows, delimiter=",", end="\n"):
+    out = io.StringIO()
+    csv.writer(out, delimiter=delimiter, lineterminator=end).writerows(rows)
+    return out.getvalue()
+
+
+def as_workbook(rows, path="t.xlsx"):
+    book = Workbook()
+    for number, row in enumerate(rows, start=1):
+        for column, value in enumerate(row, start=1):
+            cell = book.active.cell(number, column, value)
+            cell.data_type = "s" if isinstance(value, str) else cell.data_type
+    book.save(path)
+    return path
+
+
+@pytest.fixture
+def clean(workdir):
+    Path("my scans").mkdir()
+    scan(1, "my scans/côté 1.png")
+    scan(2, "my scans/b.png")
+    Path("clean.csv").write_text(as_csv([HEADER, *ROWS]), encoding="utf-8")
+    return essence("clean.csv")
+
+
+PLAIN = as_csv([HEADER, *ROWS])
+SAVED = {
+    "semicolons.csv": as_csv([HEADER, *ROWS], ";").encode(),
+    "tabs.csv": as_csv([HEADER, *ROWS], "\t").encode(),
+    "mark.csv": PLAIN.encode("utf-8-sig"),
+    "wide.csv": PLAIN.encode("utf-16"),
+    "windows.csv": as_csv([HEADER, *ROWS], ";", "\r\n").encode("cp1252"),
+    "title.csv": f"Our questions\n\n{PLAIN}".encode(),
+    "gaps.csv": as_csv([HEADER, [""] * 4, ROWS[0], [], *ROWS[1:], [""] * 4]).encode(),
+    "headers.csv": as_csv([[" ID", "Question ", "Ground Truth", "Image Path"], *ROWS]).encode(),
+    "backslashes.csv": PLAIN.replace("/", "\\").encode(),
+    "mac.csv": unicodedata.normalize("NFD", PLAIN).encode(),
+    "floats.csv": as_csv([HEADER, *([f"{row[0]}.0", *row[1:]] for row in ROWS)]).encode(),
+    "array.jsonl": json.dumps([dict(zip(HEADER, row, strict=True)) for row in ROWS]).encode(),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_table_gives_the_items_of_the_clean_one(clean, name):
+    Path(name).write_bytes(SAVED[name])
+    assert essence(name) == clean
+    assert [references for *_, references, _ in clean] == [("NA",), ("2",), ("007",)]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("question,answer\n哪个器官?,肝脏\n".encode("gbk"), "line 2: not UTF-8"),
+        ("question,answer\ncôté,".encode() + "côté\n".encode("cp1252"), "line 2: not UTF-8"),
+        ("question,answer\nq,a\n".encode("utf-16-le"), "UTF-16 with no mark"),
+    ],
+)
+def test_an_encoding_that_would_be_a_guess_is_refused(workdir, content, said):
+    Path("t.csv").write_bytes(content)
+    with pytest.raises(InputError, match=said):
+        load_data("t.csv")
+
+
+@pytest.mark.parametrize(
+    "cell", ["MY SCANS/Côté 1.PNG", "C:\\Users\\me\\my scans\\côté 1.png", "my scans/côté 1.png"]
+)
+def test_a_picture_is_found_as_windows_or_a_mac_names_it(clean, cell):
+    on_disk = shutil.move(
+        "my scans/côté 1.png", unicodedata.normalize("NFD", "my scans/côté 1.png")
+    )
+    (item,) = load_data(table("t.csv", [{"question": "Q", "answer": "a", "image": cell}])).items
+    assert item.question.media[0].path == Path(on_disk)
+
+
+def test_two_patients_files_of_one_name_are_not_taken_for_one(workdir):
+    scan(1, "a.png")
+    rows = [{"question": "Q", "answer": "a", "image": f"D:\\{who}\\a.png"} for who in "xy"]
+    with pytest.raises(InputError, match="could both be"):
+        load_data(table("t.csv", rows))
+
+
+def test_numbers_and_booleans_are_answers(workdir, vqaudit):
+    rows = [["question", "answer", "prediction", "options"]]
+    rows += [
+        ["How many?", "2.0", "2", ""],
+        ["How many?", 2, "Two", ""],
+        ["Which?", "2.0", "B", "1|2"],
+    ]
+    rows += [
+        ["Is it?", True, "Yes", ""],
+        ["Is it?", "FALSE", "false", ""],
+        ["Is it?", False, "Yes", ""],
+    ]
+    assert vqaudit("score", as_workbook(rows), "--items", "items.csv").code == 0
+    marked = list(csv.DictReader(io.StringIO(Path("items.csv").read_text())))
+    assert [(row["accuracy"], row["exact_match"]) for row in marked] == [("1", "1")] * 5 + [
+        ("0", "0")
+    ]
+    assert {row["unsettled"] for row in marked} == {"0"}
+
+
+def test_ids_with_decimals_of_their_own_stay_as_they_are(workdir):
+    rows = [{"id": id_, "question": "Q", "answer": "a"} for id_ in ("1.0", "1.1", "1")]
+    assert [item.id for item in load_data(table("t.csv", rows)).items] == ["1.0", "1.1", "1"]
+
+
+def test_every_missing_and_damaged_picture_is_named_before_a_model_is_looked_for(workdir, vqaudit):
+    Path("damaged.png").write_bytes(b"no picture")
+    names = ["damaged.png", scan(1), *(f"gone-{n}.png" for n in range(MOST_FAULTS_LISTED + 5))]
+    table("t.csv", [{"question": "Q", "answer": "a", "image": name} for name in names])
+    refused = vqaudit("run", "--model", "./no-such-model", "--data", "t.csv", "--out", "a.jsonl")
+    assert (refused.code, "damaged.png: unreadable" in refused.err) == (2, True)
+    listed = Path(refused.err.rpartition("All are listed in ")[2].strip().removesuffix("."))
+    assert len(listed.read_text().splitlines()) == len(names) - 1
+
+
+def test_any_text_comes_back_from_every_format(workdir):
+    rng = random.Random(0)
+    pieces = [
+        "a",
+        "É",
+        "肺",
+        ",",
+        ";",
+        "\t",
+        '"',
+        "'",
+        "\n",
+        " ",
+        "=1+1",
+        "NaN",
+        "null",
+        "\\",
+        "0",
+        "|",
+    ]
+
+    def cell():
+        return "q" + "".join(rng.choices(pieces, k=rng.randrange(8))) + "."
+
+    for _ in range(25):
+        rows = [[cell(), cell()] for _ in range(rng.randrange(1, 5))]
+        header = ["question", "answer"]
+        written = as_csv([header, *rows], rng.choice(",;\t"), rng.choice(["\n", "\r\n"]))
+        Path("t.csv").write_bytes(written.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])))
+        lines = (json.dumps(dict(zip(header, row, strict=True))) for row in rows)
+        Path("t.jsonl").write_text("\n".join(lines))
+        for name in ("t.csv", "t.jsonl", as_workbook([header, *rows])):
+            items = load_data(name).items
+            assert [[item.question.text, *item.references] for item in items] == rows
+
+
+def test_a_damaged_table_is_read_or_refused_and_never_crashes(clean):
+    rng, refused = random.Random(0), 0
+    whole = {"t.csv": SAVED["title.csv"], "t.jsonl": SAVED["array.jsonl"]}
+    whole["t.xlsx"] = Path(as_workbook([HEADER, *ROWS])).read_bytes()
+    for name in list(whole) * 60:
+        damaged = bytearray(whole[name])
+        place = rng.randrange(len(damaged))
+        damaged[place : place + rng.randrange(4)] = rng.randbytes(rng.randrange(4))
+        Path(name).write_bytes(damaged)
+        try:
+            load_data(name)
+        except InputError as error:
+            refused += 1
+            assert name in str(error)
+    assert 30 < refused < 170
+
+
+@pytest.mark.parametrize("depth", [formats.MOST_NESTING + 1, 100_000])
+def test_deep_nesting_is_refused(workdir, depth):
+    Path("t.jsonl").write_text(
+        f'{{"question": "Q", "answer": "a", "x": {"[" * depth}{"]" * depth}}}'
+    )
+    with pytest.raises(InputError, match="line 1: nests more than"):
+        load_data("t.jsonl")
+
+
+def test_a_huge_file_and_a_workbook_that_swells_are_refused_unread(workdir, monkeypatch):
+    with Path("t.csv").open("wb") as file:
+        file.truncate(text.MOST_BYTES + 1)
+    with pytest.raises(InputError, match="the limit is 2 GB"):
+        load_data("t.csv")
+    with zipfile.ZipFile(as_workbook([HEADER, *ROWS]), "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("../outside.xml", " " * 1_000_000)
+    assert len(load_data("t.xlsx").items) == 3
+    assert not Path("../outside.xml").exists()
+    monkeypatch.setattr(text, "MOST_BYTES", 500_000)
+    with pytest.raises(InputError, match="unpacks to"):
+        load_data("t.xlsx")
+
+
+def test_a_stray_cell_far_away_costs_nothing(workdir, monkeypatch):
+    book = Workbook()
+    for row in (HEADER, *ROWS):
+        book.active.append(row)
+    book.active["XFD20000"] = " "
+    book.save("t.xlsx")
+    assert len(load_data("t.xlsx").items) == 3
+    monkeypatch.setattr(workbooks, "MOST_CELLS", 10_000)
+    with pytest.raises(InputError, match="has over 10,000 cells"):
+        load_data("t.xlsx")
+
+
+PARAMS = (ROOT / "params.yaml").read_text()
+
+
+def test_settings_saved_on_windows_are_the_same(workdir):
+    Path("params.yaml").write_bytes(PARAMS.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert load_params() == load_params(ROOT / "params.yaml")
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (PARAMS.replace("    precision:", "    Presicion:", 1).encode(), "mean `precision`"),
+        (PARAMS.replace("\nmodels:", "\nmodel:").encode(), r"model: unknown key \(did you mean"),
+        (PARAMS.replace("label: BLIP-VQA", "label: 1.5").encode(), "label: .* put it in quotes"),
+        (PARAMS.replace("\n  blip-vqa", "\n\tblip-vqa").encode(), "spaces, not tabs"),
+        (PARAMS.encode("utf-16"), "line 1: not UTF-8"),
+        (b"format: " + b"[" * 600, "nests too deeply"),
+    ],
+    ids=["typo", "section", "number", "tab", "utf-16", "nesting"],
+)
+def test_a_slip_in_the_settings_names_its_remedy(workdir, content, said):
+    Path("params.yaml").write_bytes(content)
+    with pytest.raises(InputError, match=said):
+        load_params()
