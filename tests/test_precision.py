@@ -6,8 +6,8 @@ import pytest
 import torch
 from studies import ROOT
 
+from vqaudit.actions import hardware
 from vqaudit.analysis.study import precision_flag
-from vqaudit.cli import hardware
 from vqaudit.engine.store import read_answers, write_answers
 from vqaudit.params_file import load_params
 from vqaudit.study.doctor.weights import Weights

@@ -161,7 +161,7 @@ def model_named(name: str, params: Params | None) -> ModelSettings:
         return model_of(params, name)
     manifest = _manifest_in(Path(name), params)
     require_torch()
-    from vqaudit.cli.hardware import settings_for_hardware
+    from vqaudit.actions.hardware import settings_for_hardware
 
     settings = settings_for_hardware(name)
     if manifest is None:

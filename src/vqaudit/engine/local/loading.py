@@ -10,6 +10,7 @@ import torch
 import transformers
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import HFValidationError
+from huggingface_hub.utils.tqdm import enable_progress_bars
 
 from vqaudit.engine.local.adapters import Adapter, find_adapter
 from vqaudit.engine.local.memory import free_memory
@@ -62,6 +63,10 @@ class Located:
 def locate(checkpoint: Checkpoint) -> Located:
     """Resolve a hub id, a folder or an adapter, without fetching any weights."""
     transformers.logging.set_verbosity_error()
+    if transformers.logging.is_progress_bar_enabled():
+        # This silences the hub too, whose downloads are worth a bar.
+        transformers.logging.disable_progress_bar()
+        enable_progress_bars()
     if adapter := find_adapter(checkpoint):
         base = locate(adapter.base)
         if base.is_folder and adapter.base.revision not in (None, base.revision):
