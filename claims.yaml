@@ -23,6 +23,25 @@ names:
   hosted: audits.verdicts.judges.first
   medgemma: audits["two-judges"].general["medgemma-4b-it"]
   prompted: audits["huatuo-short"].against.huatuo
+  SMOL: '["smolvlm-256m", "smolvlm-500m"]'
+  middle: one(experiments.runs, data="volumes", condition="middle")
+  scanned: where(experiments.tests, data=["volumes", "ct"])
+  shots: where(experiments.tests, data="in-context")
+  worded: where(experiments.runs, model=SMOL, condition="by-wording")
+  unshown: where(experiments.runs, model=SMOL, condition="zero-shot")
+  nearest: one(experiments.runs, model="smolvlm-256m", condition="by-image")
+  copier: one(experiments.runs, model="random-example").metrics.accuracy
+  moved: where(experiments.tests, condition="shuffled")
+  normal: one(experiments.runs, model="commonest", data="iu-xray")
+  flips: where(experiments.tests, a="flipped-reference")
+  reversals: where(experiments.tests, a="reordered-reference")
+  pictured: where(experiments.tests, data="iu-xray-pictured")
+  case: one(experiments.runs, model="smolvlm-500m", data="casimedicos")
+  judged_case: one(experiments.runs, data="casimedicos-judged")
+  by_concepts: one(experiments.facts, metric="concept_f1")
+  by_judge: one(experiments.facts, metric="judge_overall")
+  asks_slake: one(experiments.demand, model="smolvlm-256m", data="slake")
+  asks_medqa: one(experiments.demand, data="medqa")
 
 claims:
   abstract:
@@ -538,3 +557,115 @@ claims:
         **The judge is a small model.** Its kappa with two larger judges is {decimal(kappas[0])} and
         {decimal(kappas[1])} on hard cases. No headline claim rests on it.
       test: all(k.value < 0.6 for k in kappas)
+
+  beyond:
+    - says: >-
+        **The samples are small and the models are tiny, so this chapter tests the measures more than
+        it ranks anyone.**
+      test: max(run.n for run in where(experiments.runs, model=SMOL)) < 200
+
+  slices:
+    - says: >-
+        **The volumes and the cine that ship inside Python packages can show almost nothing.** They give
+        {middle.n} questions on {middle.clusters} scans, mostly of the brain, about modality, region and
+        plane, which any slice should reveal. Every contrast is inconclusive; the grid, for one, differs
+        from the middle slice by {gain(one(scanned, condition="grid"), "+")}. They show that the
+        conditions run on real files, and not which to prefer.
+      test: middle.clusters < 10 and all(t.verdict == "inconclusive" for t in scanned)
+
+  in-context:
+    - says: >-
+        There are {worded[0].n} problems on {worded[0].clusters} pictures of SLAKE, each with
+        {worded[0].examples} examples from a seeded sample of its training pictures.
+        **With examples by wording, neither model is shown to beat repeating an example's answer
+        at random,** which scores {score(copier)} percent. Leaving out every picture changes the small
+        model's score by {gain(one(shots, a="smolvlm-256m", condition="text-only"), "+")}, and the larger
+        one's by {gain(one(shots, a="smolvlm-500m", condition="text-only"), "+")}.
+      test: >-
+        all(t.verdict != "better" for t in where(shots, b="random-example"))
+        and worded[0].n == worded[1].n
+        and all(t.low < 0 < t.high for t in where(shots, condition="text-only"))
+    - says: >-
+        The nearest pictures do help SmolVLM-256M, by {gain(one(shots, a="smolvlm-256m", condition="by-image"))}.
+        But the last of those examples already has the right answer in
+        {nearest.n - nearest.metrics.copies_wrong_last.n} problems, so this need not be learning.
+      test: >-
+        one(shots, a="smolvlm-256m", condition="by-image").verdict == "better"
+        and nearest.metrics.copies_wrong_last.n < nearest.n
+
+  fig-in-context:
+    - says: "**Most changes to the examples make no difference that so few problems could show.**"
+      test: 2 * count([t for t in shots if t.verdict == "inconclusive"], shots) > count(shots)
+
+  copying:
+    - says: >-
+        **The models often just repeat the last example.** With examples by wording, SmolVLM-256M does so in
+        {score(worded[0].metrics.copies_last)} percent of problems and SmolVLM-500M in
+        {score(worded[1].metrics.copies_last)}. Where that answer is wrong, they still give it in
+        {points(worded[0].metrics.copies_wrong_last.value)}% and
+        {points(worded[1].metrics.copies_wrong_last.value)}%, against
+        {points(unshown[0].metrics.copies_wrong_last.value)}% and
+        {points(unshown[1].metrics.copies_wrong_last.value)}% when they have not seen it.
+      test: >-
+        [run.model for run in worded] == [run.model for run in unshown] == SMOL
+        and all(worded[n].metrics.copies_wrong_last.low > unshown[n].metrics.copies_wrong_last.high for n in [0, 1])
+
+  choices:
+    - says: >-
+        **SmolVLM-256M chooses a letter, and not an option.** Once the options are moved, it keeps its
+        answer on only {reach([t.same_answer.value for t in moved])}% of a data set's questions. On PubMedQA,
+        moving them changes its score by
+        {gain(one(moved, data="pubmedqa"), "+")}. On no data set is it shown to beat the commonest letter.
+      test: >-
+        all(t.same_answer.high < 0.25 for t in moved) and one(moved, data="pubmedqa").verdict == "better"
+        and all(t.verdict != "better" for t in where(experiments.tests, a="smolvlm-256m", b="commonest-option"))
+
+  reports:
+    - says: >-
+        **These metrics punish a harmless change more than a dangerous one.** On the {normal.n} test reports
+        of IU X-ray, flipping a negation costs {points(-one(flips, metric="rouge_l").difference)} points of
+        ROUGE-L, {points(-one(flips, metric="meteor").difference)} of METEOR and
+        {points(-one(flips, metric="bleu").difference)} of sentence BLEU, in the
+        {one(flips, metric="bleu").n} that have one to flip. Reversing the sentences costs
+        {points(-one(reversals, metric="rouge_l").difference)},
+        {points(-one(reversals, metric="meteor").difference)} and
+        {points(-one(reversals, metric="bleu").difference)}.
+      test: >-
+        all(one(reversals, metric=name).high < one(flips, metric=name).low < 0
+        for name in ["bleu", "rouge_l", "meteor"])
+    - says: >-
+        One fixed normal report, which looks at nothing, scores {score(normal.metrics.rouge_l)} in ROUGE-L and
+        {score(normal.metrics.meteor)} in METEOR. We have pictures of only {pictured[0].n} studies, on which no
+        model can be told from it. RaTEScore, which does weigh negation, is not shown, since we could not obtain
+        its models.
+      test: >-
+        all(t.verdict == "inconclusive" for t in pictured) and "ratescore" not in normal.metrics
+
+  cases:
+    - says: >-
+        On {case.n} cases of CasiMedicos, SmolVLM-500M is right in {score(case.metrics.accuracy)} percent, and
+        the commonest letter in
+        {score(one(experiments.runs, model="commonest-option", data="casimedicos").metrics.accuracy)}. The judge
+        read only {judged_case.n} of them, and {case.truncated} of all the explanations ran into the token limit.
+      test: one(experiments.tests, data="casimedicos").verdict == "inconclusive"
+
+  facts:
+    - says: >-
+        **Concept overlap with this ontology adds nothing to plain word overlap.** It applies to only
+        {by_concepts.n} of {by_concepts.of} summaries, where its correlation with people's fact F1 is
+        {decimal(by_concepts.pearson)} and that of token F1 is {decimal(by_concepts.token_f1)}.
+      test: by_concepts.pearson.high < by_concepts.token_f1.low
+    - says: >-
+        The judge's overall rating reaches {decimal(by_judge.pearson)} on {by_judge.n} summaries, against
+        {decimal(by_judge.token_f1)} for token F1. Its rating of evidence is not shown to follow people's
+        count of invented facts at all: {decimal(one(experiments.facts, metric="judge_evidence").pearson)}.
+      test: by_judge.pearson.low > 0 > one(experiments.facts, metric="judge_evidence").pearson.low
+
+  demand:
+    - says: >-
+        **The picture benchmarks ask for recall, and the clinical exams for inference.** The rule finds inference
+        in {asks_slake.counts.inference} of SLAKE's {asks_slake.n} questions, and in
+        {asks_medqa.counts.inference} of the {asks_medqa.n} from MedQA. It reads form and not difficulty: its
+        kappa with MedXpertQA's own labels is {decimal(one(experiments.demand, data="medxpertqa").against_labels.kappa)}.
+      test: >-
+        asks_slake.counts.inference < asks_slake.n / 10 and asks_medqa.counts.recall < asks_medqa.n / 10

@@ -146,12 +146,7 @@ experiments:
     volumes: {model: smolvlm-500m, design: volumes}
     ct: {model: smolvlm-500m, design: ct}
     in-context-256m: {model: smolvlm-256m, design: in-context, judged: [zero-shot, by-wording]}
-    in-context-500m:
-      model: smolvlm-500m
-      design: in-context
-      conditions:
-        [zero-shot, by-wording, reason, permuted, text-only, match-first, match-last, zero-shot-choice, choice]
-      judged: [zero-shot, by-wording]
+    in-context-500m: {model: smolvlm-500m, design: in-context, judged: [zero-shot, by-wording]}
     pubmedqa: {model: smolvlm-256m, design: pubmedqa}
     medqa: {model: smolvlm-256m, design: medqa}
     medmcqa: {model: smolvlm-256m, design: medmcqa}

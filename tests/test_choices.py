@@ -135,6 +135,12 @@ def test_an_endpoints_likelihood_is_read_past_a_likelier_word(keyed, vqaudit):
     assert (found["metrics"]["accuracy"]["value"], found["truncated"]) == (0.25, 0)
 
 
+def test_a_letter_is_readable_even_if_its_option_has_no_words(workdir, vqaudit):
+    rows = [{"question": "Q?", "options": "↑ ↓|↓ ↑", "answer": "A", "prediction": p} for p in "AB"]
+    found = vqaudit("score", table("t.csv", rows), "--json").json
+    assert (found["metrics"]["accuracy"]["value"], found["unreadable"]) == (0.5, 0)
+
+
 def test_the_commonest_letter_is_counted_in_other_items(keyed, vqaudit):
     rows = [{"question": "Q?", "options": "x|y|z", "answer": key} for key in "yyz"]
     arguments = ("run", "--model", "commonest-option", "--data", keyed, "--out", "a.jsonl")

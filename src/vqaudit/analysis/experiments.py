@@ -83,7 +83,10 @@ def fact_figures(rows: pd.DataFrame, resampling: Resampling) -> Iterator[dict[st
 
 def _summary(scores: Scores, topic: Topic, resampling: Resampling) -> dict[str, Any]:
     idle = [name for name in METRICS if name in scores.rows and name not in SHOWN[topic]]
-    return summarise(replace(scores, rows=scores.rows.drop(columns=idle)), resampling)
+    found = summarise(replace(scores, rows=scores.rows.drop(columns=idle)), resampling)
+    return found | (
+        {"examples": int(scores.rows["examples"].max())} if "examples" in scores.rows else {}
+    )
 
 
 def _tests(params: Params, design: str, scores: StudyScores) -> Iterator[dict[str, Any]]:

@@ -114,13 +114,10 @@ def cases(caption: str) -> None:
         [
             escape(_title(results, run["data"])),
             escape(_label(results, run["model"], run["data"])),
-            TITLES[name],
-            f"{found['n']:,}",
-            score(found),
+            *cells,
         ]
         for run in _runs(results, "cases")
-        for name, found in run["metrics"].items()
-        if run["model"] not in RULES or name == "accuracy"
+        for cells in _case_rows(run)
     ]
     print_table("cases", caption, ["Data set", "Model", "Metric", "n", "Score"], rows, 3, grouped=2)
 
@@ -158,6 +155,16 @@ def demand(caption: str) -> None:
     ]
     headers = ["Model", "Data set", "Recall", "Accuracy", "Inference", "Accuracy"]
     print_table("demand", caption, headers, rows, left=2, grouped=1)
+
+
+def _case_rows(run: Entry) -> list[list[str]]:
+    rows = [[TITLES[name], f"{m['n']:,}", score(m)] for name, m in run["metrics"].items()]
+    counts = f"{run['truncated']:,}, {run['unreadable']:,}"
+    return (
+        rows[:1]
+        if run["model"] in RULES
+        else [*rows, ["Cut off, unreadable", f"{run['n']:,}", counts]]
+    )
 
 
 def _runs(results: Results, topic: Topic) -> list[Entry]:

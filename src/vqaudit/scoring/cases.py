@@ -65,4 +65,6 @@ def _marked(
         right = rank_of(first, accepted) == 1
         return "".join(first), Mark(float(right), settled=right) if first else UNREADABLE
     answer = protocol.extract(reply, item.question)
-    return answer, protocol.mark(item, answer, accepted)
+    mark = protocol.mark(item, answer, accepted)
+    # Options such as "↑ ↓" have no words to tell them apart, but this one was chosen.
+    return answer, Mark(0.0) if answer in item.question.options and not mark.readable else mark
