@@ -1,6 +1,9 @@
-"""Each shortcut that makes `verify` quick, against the plain computation."""
+"""Each shortcut that makes `verify` and `score` quick, against the plain computation."""
 
+import gc
 import hashlib
+import random
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations, product
@@ -11,17 +14,22 @@ import pandas as pd
 import pytest
 from fakes import item
 from PIL import Image
+from sacrebleu.metrics.bleu import BLEU
 
 from vqaudit.analysis.comparison import compare_family, directions
 from vqaudit.data.catalogue import DataSet
+from vqaudit.data.kinds import YES_OR_NO, option_meant
 from vqaudit.data.pixels import pixel_hashes
 from vqaudit.errors import InputError
 from vqaudit.files import file_sha256
 from vqaudit.params import Resampling
 from vqaudit.records import File, Question
+from vqaudit.scoring import grammar, polarity, questions, tokens
 from vqaudit.scoring.cases import mark_run
+from vqaudit.scoring.collector import collector_paused
+from vqaudit.scoring.cues import Cued
 from vqaudit.scoring.extraction import extract
-from vqaudit.scoring.overlap import token_f1
+from vqaudit.scoring.overlap import sentence_bleu, token_f1
 from vqaudit.scoring.protocols import PROTOCOLS
 from vqaudit.scoring.runs import Response, Run
 from vqaudit.scoring.scores import Scores, protocol_columns, read_scores, score_run, write_scores
@@ -154,6 +162,100 @@ def test_shared_words_are_counted_as_counters_count_them():
     texts = [words for length in range(1, 4) for words in product("abc", repeat=length)]
     for a, b in product(texts, texts):
         assert token_f1(a, b) == 2 * (Counter(a) & Counter(b)).total() / (len(a) + len(b))
+
+
+def uncued_ends(steps, cues, ends):
+    """Follow a parsed pattern over ASCII: the last run of letters on each path with no cue yet."""
+    for step, argument in steps:
+        if step.name == "LITERAL":
+            grown = {end + chr(argument).lower() for end in ends if argument < 128}
+            ends = {end for end in grown if not any(cue in end for cue in cues)}
+        elif step.name == "IN" and all(kind.name == "LITERAL" for kind, _ in argument):
+            ends = set().union(*(uncued_ends([member], cues, ends) for member in argument))
+        elif step.name == "BRANCH":
+            ends = set().union(*(uncued_ends(branch, cues, ends) for branch in argument[1]))
+        elif step.name == "SUBPATTERN":
+            ends = uncued_ends(argument[-1], cues, ends)
+        elif step.name.endswith("_REPEAT"):
+            least, most, body = argument
+            once = uncued_ends(body, cues, ends)
+            ends = (once and {""} if most > 1 else once) | (set() if least else ends)
+        elif step.name not in ("AT", "ASSERT", "ASSERT_NOT"):
+            ends = ends and {""}
+    return ends
+
+
+def always_cued(cued):
+    return not uncued_ends(re._parser.parse(cued.pattern), cued.cues, {""})
+
+
+def test_no_pattern_can_match_without_one_of_its_cues():
+    every = [found for found in gc.get_objects() if type(found) is Cued]
+    assert grammar.HEDGE in every
+    assert [cued.pattern for cued in every if not always_cued(cued)] == []
+    for pattern in (r"\b(?:cyst|mass)\b", "(?:cyst)?s", "cy+st", r"cy\w?st"):
+        assert not always_cued(Cued(pattern, "cyst"))
+
+
+def made_up_texts():
+    generator = random.Random(0)
+    pieces = """yes No NOT nothing yeſ İ 是 不 the a two twenty forty-one 1,000 .5 her2- xray how
+        many where organ is plane of type CT why can't unsure * _ . ? , : — é""".split()  # noqa: SIM905
+    gaps = [" ", " ", " ", "", ", ", "\n"]
+    return [
+        generator.choice(gaps).join(generator.choices(pieces, k=generator.randrange(5)))
+        for _ in range(3000)
+    ]
+
+
+def test_a_cued_pattern_does_what_the_plain_one_does():
+    for cued, text in product(
+        [grammar.NEGATION, grammar.HEDGE, Cued("yes", "yes")], made_up_texts()
+    ):
+        assert bool(cued.search(text)) == bool(cued.plain.search(text))
+        assert cued.findall(text) == cued.plain.findall(text)
+        assert cued.split(text) == cued.plain.split(text)
+        assert cued.sub("", text) == cued.plain.sub("", text)
+
+
+def test_texts_that_skip_a_pattern_are_read_as_by_the_pattern():
+    assert all("ty" in word for word in tokens.TENS)
+    for text in made_up_texts():
+        found = tokens.WORD.findall(tokens.THOUSANDS.sub("", text))
+        assert tokens._words(text) == list(map(tokens._as_number, found))
+        asked = questions.read_question(text)
+        topics = questions.TOPICS.items()
+        assert asked.topics == {name for name, cued in topics if cued.plain.search(asked.text)}
+        first = polarity.PAUSE.split(text)[0]
+        stated = first.lower() in YES_OR_NO or bool(polarity.RUN_ON.match(first))
+        if not first.startswith("yeſ"):  # It runs on like a yes, but is none.
+            assert stated == (polarity.stated_yes_or_no(text, questions.Asked("")) is not None)
+    assert {word for word in YES_OR_NO if word.isascii()} == {"yes", "no"}
+
+
+def test_bleu_of_nothing_shared_or_of_a_copy_is_sacrebleus():
+    plain = BLEU(tokenize="none", effective_order=True)
+    texts = ["", "a", "c", "a b", "b a", "a b a b", "a b c a b c"]
+    for answer, *references in product(texts, repeat=3):
+        expected = min(1.0, round(plain.sentence_score(answer, references).score / 100, 12))
+        assert sentence_bleu(answer, tuple(references)) == expected
+
+
+def test_an_option_is_found_as_in_a_table_of_letters_and_texts():
+    for options in product(["A", "b", "B", "rib"], repeat=2):
+        meanings = dict(zip("ab", options, strict=True)) | {o.lower(): o for o in options}
+        for text in ("a", "B", "c", "Rib", ""):
+            assert option_meant(text, Question("", options=options)) == meanings.get(text.lower())
+
+
+def test_the_collector_is_left_as_it_was_found():
+    with collector_paused():
+        with collector_paused():
+            pass
+        assert not gc.isenabled()
+    with pytest.raises(InputError), collector_paused():
+        raise InputError
+    assert gc.isenabled()
 
 
 def test_what_is_remembered_is_kept_apart():

@@ -39,6 +39,8 @@ def option_meant(reference: str, question: Question) -> str | None:
     """The option that a reference names, by its text or else by its letter."""
     if not question.options:
         return None
-    meanings = dict(zip(map(str.lower, question.letters), question.options, strict=True))
-    meanings |= {option.lower(): option for option in question.options}
-    return meanings.get(reference.lower())
+    wanted = reference.lower()
+    for option in reversed(question.options):
+        if option.lower() == wanted:
+            return option
+    return dict(zip(map(str.lower, question.letters), question.options, strict=True)).get(wanted)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from vqaudit.errors import InputError
 from vqaudit.records import FREE_KINDS, Item
+from vqaudit.scoring.collector import collector_paused
 from vqaudit.scoring.marking import UNREADABLE, Mark
 from vqaudit.scoring.protocols import Protocol
 from vqaudit.scoring.ranking import rank_of, ranked
@@ -12,7 +13,7 @@ from vqaudit.scoring.replies import THINKING
 from vqaudit.scoring.runs import Run
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Case:
     """One answered item under one protocol."""
 
@@ -25,6 +26,7 @@ class Case:
     truncated: bool
 
 
+@collector_paused()
 def mark_run(run: Run, protocol: Protocol) -> list[Case]:
     """Extract and mark each answer, in the order of the items."""
     cases = []

@@ -1,12 +1,15 @@
 """Finding the answer in a reply. This sees the question, never the reference or the kind."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from vqaudit.data.kinds import YES_OR_NO
 from vqaudit.records import Question
 from vqaudit.scoring.chinese import CHINESE, chinese_answer
 from vqaudit.scoring.clauses import PHRASE_WORDS, is_sentence, spelt_out, without_opening
+from vqaudit.scoring.cues import Cued
 from vqaudit.scoring.grammar import FUNCTION_WORDS, HEDGE, pattern, stems_of
 from vqaudit.scoring.options import only_rejects, option_in_sentence, option_of_lines
 from vqaudit.scoring.phrases import answer_phrase
@@ -14,15 +17,16 @@ from vqaudit.scoring.polarity import completed, polarity, stated_yes_or_no, take
 from vqaudit.scoring.questions import Asked, read_question
 from vqaudit.scoring.replies import answering_lines, bare, listed, sentences
 
-YES_AND_NO = pattern(r"\byes\W{1,3}(?:or |and )\W?no\b|\byes/no\b|\bno or yes\b|是或否")
+YES_AND_NO = Cued(r"\byes\W{1,3}(?:or |and )\W?no\b|\byes/no\b|\bno or yes\b|是或否", "yes")
 CONCESSION = re.compile(r", (?:but|which|although)\b")
 CONCLUSION = pattern(
     r"(?:therefore|thus|hence|so|overall|in (?:conclusion|summary)|(?:based on|given) th[eo]se)\b"
     r"|因此|所以|综上"
 )
-PLAN = pattern(
+PLAN = Cued(
     r"\b(?:let's|let us|let me|i will|i'll|(?:we|i) need to|step by step)\b"
-    r"|^step \d|^to determine\b.*:$"
+    r"|^step \d|^to determine\b.*:$",
+    "let|i will|i'll|need to|step|to determine",
 )
 START_OF_MORE = pattern(r"(?:final|the|this|given|based)\b")
 # "Maybe" alone is an answer in some data sets.
@@ -38,12 +42,13 @@ def extract(reply: str, question: Question) -> str:
     An answer marker outranks a bare answer at the start, which outranks a conclusion at the end,
     which outranks the first sentence that answers.
     """
-    return _extract(reply, Question(question.text, options=question.options))
+    return _extract(reply, question.text, question.options)
 
 
 # Models repeat their replies, and data sets their questions, from one image to the next.
 @lru_cache(maxsize=100_000)
-def _extract(reply: str, question: Question) -> str:
+def _extract(reply: str, wording: str, options: tuple[str, ...]) -> str:
+    question = Question(wording, options=options)
     lines, marked = answering_lines(reply)
     if not lines:
         return ""
@@ -99,24 +104,23 @@ def _unbulleted_list(lines: list[str], asked: Asked) -> str:
 
 def _is_guesswork(said: list[str], first_line: str, asked: Asked) -> bool:
     """Whether a bare answer has a rival after it: "Rib. Or ulna", "Rib? Ulna?"."""
-    if len(said) < 2 or _is_sentence(said[0], asked):
+    if len(said) < 2:
         return False
     queried = first_line.startswith(f"{said[0]}?") and said[-1].endswith("?")
-    return queried or OTHER_GUESS.match(said[1]) is not None
+    return bool(queried or OTHER_GUESS.match(said[1])) and not _is_sentence(said[0], asked)
 
 
-def _by_rank(said: list[str], last_line: str, asked: Asked) -> list[str]:
-    """The sentences that may hold the answer, the likeliest first."""
+def _by_rank(said: list[str], last_line: str, asked: Asked) -> Iterator[str]:
+    """The sentences that may hold the answer, the likeliest first. Most are never needed."""
     first, *later = said
     planned = PLAN.search(first) is not None
     if not later or not (planned or first.endswith(":") or _is_sentence(first, asked)):
-        return [] if planned else [first]
+        return iter([] if planned else [first])
     ranked = later[-1:] if _is_closing_answer(later[-1], last_line, asked) else []
     ranked += [text for text in reversed(later) if _is_conclusion(text, asked)]
     # The steps of a plan are not its outcome, and a later fragment is a sentence that was cut off.
-    if not planned:
-        ranked += [first, *(text for text in later if _is_sentence(text, asked))]
-    return [text for text in ranked if not text.endswith(":")]
+    in_order = () if planned else chain([first], (t for t in later if _is_sentence(t, asked)))
+    return (text for text in chain(ranked, in_order) if not text.endswith(":"))
 
 
 def _is_closing_answer(sentence: str, line: str, asked: Asked) -> bool:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from itertools import groupby
 
+from vqaudit.scoring.cues import Cued
 from vqaudit.scoring.tokens import standard_tokens, stems
 
 
@@ -28,7 +29,7 @@ def pattern(text: str) -> re.Pattern[str]:
 @lru_cache(maxsize=50_000)
 def stems_of(text: str) -> frozenset[str]:
     """The stems of a text's words, leaving out those that only hold a sentence together."""
-    words = standard_tokens(POSSESSIVE.sub("", text))
+    words = standard_tokens(POSSESSIVE.sub("", text) if "'" in text else text)
     return frozenset(stems([word for word in words if word not in FUNCTION_WORDS]))
 
 
@@ -74,15 +75,17 @@ EMPTY_NOUNS = stems_of(
 ) | stems_of(" ".join(PICTURES))
 
 # How a report denies a finding without a "no".
-DISMISSAL = pattern(
-    r"\b(?:negative for|rule[ds] out|excluded|unlikely|resolved|far from(?= normal| healthy))\b"
+DISMISSAL = Cued(
+    r"\b(?:negative for|rule[ds] out|excluded|unlikely|resolved|far from(?= normal| healthy))\b",
+    "negative|rule|excluded|unlikely|resolved|far from",
 )
-NEGATION = pattern(
+NEGATION = Cued(
     r"\b(?:no|not|never|neither|nor|none|without|cannot|absent|absence|free of)\b"
-    rf"|{DISMISSAL.pattern}"
+    rf"|{DISMISSAL.pattern}",
+    "|".join(["no|never|neither|without|absen|free of", *DISMISSAL.cues]),
 )
 REJECTION = pattern(rf"\b(?:wrong|incorrect|false|le(?:ss|ast) likely)\b|{DISMISSAL.pattern}")
-HEDGE = pattern(
+HEDGE = Cued(
     r"\b(?:no (?:idea|way to)\b|(?:unable|unsure|not sure|uncertain)\b|depends? on\b"
     r"|(?:cannot|can't|not able to|not possible to|impossible to|difficult to|hard to) (?:be )?"
     r"(?:\w+ly )?(?:tell|say|determin|answer|provid|assess|confirm|identif|diagnos|know|conclu"
@@ -90,5 +93,7 @@ HEDGE = pattern(
     r"|i cannot see (?:the )?image|(?:not enough|insufficient) (?:information|context)"
     r"|(?:is|remains) (?:unclear|not (?:clear|known|specified)(?= (?:if|from|wh\w+)\b|$))"
     r"|may or may not\b|as an ai\b|consult (?:with )?(?:a|your)\b|not (?:provide|specify)\b)"
-    r"|^(?:i am )?sorry\b|无法(?:确定|判断|回答)|不(?:确定|知道|清楚)|抱歉"
+    r"|^(?:i am )?sorry\b|无法(?:确定|判断|回答)|不(?:确定|知道|清楚)|抱歉",
+    "no idea|no way|not|able|sure|certain|depend|can't|possible|difficult|hard|sufficient|unclear"
+    "|as an ai|consult|sorry",
 )

@@ -88,5 +88,6 @@ def _rejects(clause: str, question: Question) -> bool:
     """Whether a clause denies, apart from any denial in an option's own text."""
     rest = clause.lower()
     for option in question.options:
-        rest = re.sub(rf"\b{re.escape(bare(option).lower())}\b", "", rest)
+        if (text := bare(option).lower()) in rest:  # Compiling a pattern is slow.
+            rest = re.sub(rf"\b{re.escape(text)}\b", "", rest)
     return bool(NEGATION.search(rest) or REJECTION.search(rest))

@@ -34,4 +34,9 @@ def _shared(answer: Sequence[str], reference: Sequence[str]) -> int:
 @lru_cache(maxsize=100_000)
 def sentence_bleu(answer: str, references: tuple[str, ...]) -> float:
     """The sentence BLEU of sacreBLEU, up to 4-grams, as a fraction."""
+    words = set(answer.split())
+    if all(words.isdisjoint(reference.split()) for reference in references):
+        return 0.0
+    if answer in references:
+        return 1.0
     return min(1.0, round(_BLEU.sentence_score(answer, references).score / 100, 12))

@@ -9,6 +9,7 @@ from vqaudit.scoring.clauses import (
     subject_and_predicate,
     without_opening,
 )
+from vqaudit.scoring.cues import Cued
 from vqaudit.scoring.grammar import (
     AUXILIARIES,
     EMPTY_NOUNS,
@@ -47,14 +48,16 @@ IDENTIFIES = pattern(
     r"(?:is|are|shows|appears to be)(?: likely| also)? (?:an?|the|part|located|not)\b"
 )
 AMOUNT = pattern(r"\b(?:low|high|little|minimal|moderate)\b")
+HOW_MUCH = Cued(r"\bhow much (\w+)", "how much", re.NOFLAG)
 # "Is expected to bring little pain".
 BEFORE_AMOUNT = pattern(rf"^is \w+ to \w+ (?={AMOUNT.pattern})")
 DIAGNOSIS = pattern(r"(?:which (?:is|are) )?(?:indicative of|suggestive of|consistent with) ")
 DENIAL = pattern(r"which (?:is|are|does|do) not\b")
 REGION = pattern(r"\b(?:chest|thorax|abdomen|pelvis|head|neck|region|area|cavity)$")
 HOLDS = pattern(r"which (?:includes|contains) ")
-RELATION = pattern(
-    r"\b(?:\w+erior to|(?:lateral|medial|adjacent|next) to|above|below|under|beneath|behind) "
+RELATION = Cued(
+    r"\b(?:\w+erior to|(?:lateral|medial|adjacent|next) to|above|below|under|beneath|behind) ",
+    " to |above|below|under|beneath|behind",
 )
 
 # The words after which each kind of answer is given.
@@ -107,7 +110,7 @@ def answer_phrase(sentence: str, asked: Asked, *, cut_off: bool) -> str | None:
     if "symptoms" in asked.topics and (EXAMPLES.search(sentence) or "related" in clause):
         return _after(EXAMPLES, GLOSS.sub("", sentence), asked)
     subject, predicate = subject_and_predicate(clause, asked) or ("", clause)
-    if amount := re.search(r"\bhow much (\w+)", asked.text):
+    if amount := HOW_MUCH.search(asked.text):
         if nothing := re.search(rf"\b(?:no|little|minimal) (?:\w+ )?{amount[1]}", sentence):
             return nothing[0]
         predicate = BEFORE_AMOUNT.sub("is ", predicate)

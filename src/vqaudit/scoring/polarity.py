@@ -76,6 +76,8 @@ ELLIPSIS = pattern(r"(?:it|there|they|he|she) (?:is|are|was|were|does|do|has|hav
 
 def stated_yes_or_no(sentence: str, asked: Asked) -> str | None:
     """The yes or no with which a sentence starts; empty if it is then taken back."""
+    if sentence.isascii() and not sentence[:3].lower().startswith(("yes", "no")):
+        return None
     first, *others = PAUSE.split(sentence)
     if run_on := RUN_ON.match(first):
         first, others = run_on[1], [first[run_on.end(1) :], *others]

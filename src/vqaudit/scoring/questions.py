@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from vqaudit.scoring.alternatives import alternatives
+from vqaudit.scoring.cues import Cued
 from vqaudit.scoring.grammar import AUXILIARIES, EMPTY_NOUNS, MEDIUM, any_of, stems_of
 
 POLAR = re.compile(
@@ -16,29 +17,53 @@ OPEN = re.compile(
     r"|(?:^|, *|\b(?:in|on|of|to|from|is|me) )(?:which|where|who|when|whose)\b"
 )
 TOPICS = {
-    topic: re.compile(wording)
-    for topic, wording in {
-        "ability": r"\b(?:can|able|possible|enough|sufficient)\b",
-        "anatomy": r"\b(?:organs?|body|where)\b",
-        "count": r"\bhow many\b|\bnumber of\b",
-        "detail": r"\b(?:artifacts?|vessels?|arter(?:y|ies)|veins?|devices?|signs?)\b",
-        "disease": r"\b(?:diseases?|diagnosis|condition|pathology)\b",
-        "existence": r"\b(?:there|any|show|contain|have|evidence)\b",
-        "finding": r"patholog|disease|condition|diagnos|abnormal|wrong",
+    topic: Cued(wording, cues, re.NOFLAG)
+    for topic, (wording, cues) in {
+        "ability": (r"\b(?:can|able|possible|enough|sufficient)\b", "can|ble|enough|sufficient"),
+        "anatomy": (r"\b(?:organs?|body|where)\b", "organ|body|where"),
+        "count": (r"\bhow many\b|\bnumber of\b", "how many|number of"),
+        "detail": (
+            r"\b(?:artifacts?|vessels?|arter(?:y|ies)|veins?|devices?|signs?)\b",
+            "art|vessel|vein|device|sign",
+        ),
+        "disease": (
+            r"\b(?:diseases?|diagnosis|condition|pathology)\b",
+            "disease|diagnosis|condition|pathology",
+        ),
+        "existence": (
+            r"\b(?:there|any|show|contain|have|evidence)\b",
+            "there|any|show|contain|have|evidence",
+        ),
+        "finding": (r"patholog|disease|condition|diagnos|abnormal|wrong",) * 2,
         "imaging": (
             r"modalit|\bplane|weighting|weighted|sequence|\bview\b|techni|orientation|section"
             r"|\bhow (?:was|is) th\w+ \w+ (?:taken|made)|\bwhat imaging"
-            rf"|\b(?:type|kind|sort) of (?:\w+ )?(?:imag|{MEDIUM})"
+            rf"|\b(?:type|kind|sort) of (?:\w+ )?(?:imag|{MEDIUM})",
+            "modalit|plane|weight|sequence|view|techni|orientation|section|taken|made|imaging"
+            "|type|kind|sort",
         ),
-        "members": r"\borgans?\b.* (?:belongs? to|part of) .*\bsystem\b",
-        "method": r"^how (?:to|can|do|should)\b",
-        "place": r"\bwhere\b|\blocat|\b(?:which|what) (?:side|part|lobe|area|region)",
-        "purpose": r"\b(?:function|effect|role|purpose) of\b|\bused for\b",
-        "quality": r"\b(?:how|shape|size|colou?r|describe|density|intensity)\b",
-        "reason": r"^why\b",
-        "symptoms": r"\bsymptoms\b",
+        "members": (r"\borgans?\b.* (?:belongs? to|part of) .*\bsystem\b", "system"),
+        "method": (r"^how (?:to|can|do|should)\b", "how "),
+        "place": (
+            r"\bwhere\b|\blocat|\b(?:which|what) (?:side|part|lobe|area|region)",
+            "where|locat|side|part|lobe|area|region",
+        ),
+        "purpose": (
+            r"\b(?:function|effect|role|purpose) of\b|\bused for\b",
+            "function|effect|role|purpose|used for",
+        ),
+        "quality": (
+            r"\b(?:how|shape|size|colou?r|describe|density|intensity)\b",
+            "how|shape|size|colo|describe|ensity",
+        ),
+        "reason": (r"^why\b", "why"),
+        "symptoms": (r"\bsymptoms\b", "symptoms"),
     }.items()
 }
+TOPIC_CUES = [(cue, topic) for topic, wording in TOPICS.items() for cue in wording.cues]
+SIZED = re.compile(r"\bhow (?!to)\w+")
+OR_NOT = re.compile(r" or not\W*$")
+VERSUS = re.compile(r" (?:vs\.?|versus) ")
 
 
 @dataclass(frozen=True)
@@ -50,7 +75,7 @@ class Asked:
     @cached_property
     def stems(self) -> frozenset[str]:
         """The stems of its content words, but for the "large" of "How large?", which may answer."""
-        return stems_of(re.sub(r"\bhow (?!to)\w+", "", self.text))
+        return stems_of(SIZED.sub("", self.text) if "how " in self.text else self.text)
 
     @cached_property
     def polar(self) -> bool:
@@ -71,7 +96,9 @@ class Asked:
     @cached_property
     def topics(self) -> frozenset[str]:
         """What it asks about, from `TOPICS`."""
-        return frozenset(topic for topic, wording in TOPICS.items() if wording.search(self.text))
+        text = self.text
+        cued = {topic for cue, topic in TOPIC_CUES if cue in text}
+        return frozenset([topic for topic in cued if TOPICS[topic].plain.search(text)])
 
     def named(self, text: str) -> list[set[str]]:
         """The alternatives that a text names."""
@@ -85,5 +112,5 @@ class Asked:
 @lru_cache(maxsize=50_000)
 def read_question(question: str) -> Asked:
     """Prepare a question once for all the replies to it."""
-    text = re.sub(r" or not\W*$", "", question.strip().lower())
-    return Asked(re.sub(r" (?:vs\.?|versus) ", " or ", text))
+    text = OR_NOT.sub("", question.strip().lower())
+    return Asked(VERSUS.sub(" or ", text))

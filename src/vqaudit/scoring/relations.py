@@ -1,11 +1,13 @@
 """Comparing two statements of the form "A is larger than B" or "A is above B"."""
 
-from vqaudit.scoring.grammar import EMPTY_NOUNS, pattern, stems_of
+from vqaudit.scoring.cues import Cued
+from vqaudit.scoring.grammar import EMPTY_NOUNS, stems_of
 
-RELATION = pattern(
+RELATION = Cued(
     r"\b((?:more|less) \w+|\w+er)(?: in \w+)? (?:than|compared (?:to|with))\b"
     r"|\b(\w+erior|medial|lateral|proximal|distal) to\b|\b(left|right|in front) of\b"
-    r"|\b(above|below|under|beneath|behind)\b"
+    r"|\b(above|below|under|beneath|behind)\b",
+    " than|compared| to|t of|above|below|under|beneath|behind",
 )
 SCALES = (
     ("larger bigger greater", "smaller"),

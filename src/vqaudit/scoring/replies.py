@@ -2,21 +2,24 @@
 
 import re
 
-THINKING = re.compile(
+from vqaudit.scoring.cues import Cued
+
+THINKING = Cued(
     r"<(think|thinking|reasoning)>.*?(?:</\1>|$)|<unused94>.*?(?:<unused95>|$)",
+    "<",
     re.DOTALL | re.IGNORECASE,
 )
-EMPHASIS = re.compile(r"(?<!\w)[*`]+|\*{2,}|`+|^#+ |__|[\u200b\ufeff]", re.MULTILINE)
-ITALIC = re.compile(r"(?<![\w*])([*_])(\w[^*_\n]{0,200})\1(?![\w*])")
-ENCLOSED = re.compile(
+EMPHASIS = Cued(r"(?<!\w)[*`]+|\*{2,}|`+|^#+ |__|[\u200b\ufeff]", "*|`|#|__", re.MULTILINE)
+ITALIC = Cued(r"(?<![\w*])([*_])(\w[^*_\n]{0,200})\1(?![\w*])", "*|_")
+ENCLOSED = Cued(
     r"<answer>([^<]*)|\\boxed\{(?:\\text\{)?([^{}]*)|\"(?:final_)?answer\": *\"([^\"]*)",
-    re.IGNORECASE,
+    "answer|boxed",
 )
-MARKER = re.compile(
+MARKER = Cued(
     r"(?:\bfinal )?\banswer(?: *[:：]| *\n)|答案 *(?:[是为][:：]?|[:：])"
     r"|\b(?:the|my) (?:\w+ ){0,2}(?:answer|option|choice)(?: to (?:the|this|your) question)?"
     r" (?:is|would be)\b(?! based):?",
-    re.IGNORECASE,
+    "answer|option|choice",
 )
 BULLET = re.compile(r"(?:[-•]|\d{1,2}[.)]) +(?=[^\s\d])")
 # A full stop after one letter or a usual abbreviation does not end a sentence.

@@ -18,6 +18,7 @@ from vqaudit.files import write_atomically, write_json
 from vqaudit.records import FREE_KINDS
 from vqaudit.scoring.cases import Case
 from vqaudit.scoring.codes import answer_code, wording_code
+from vqaudit.scoring.collector import collector_paused
 from vqaudit.scoring.demand import demand
 from vqaudit.scoring.metrics import METRICS
 from vqaudit.scoring.overlap import sentence_bleu, token_f1
@@ -86,6 +87,7 @@ class Scores:
         return {name: np.asarray(self.rows[name])[chosen] for name in names}
 
 
+@collector_paused()
 def score_run(
     run: Run,
     protocol: Protocol,

@@ -50,15 +50,22 @@ def _standard_tokens(text: str) -> tuple[str, ...]:
     folded = (
         unicodedata.normalize("NFKC", text).casefold().replace("xray", "x ray").replace("−", "-")
     )
-    folded = COMPOUND_NUMBER.sub(_in_digits, folded)
-    words = [_as_number(word) for word in WORD.findall(THOUSANDS.sub("", folded))]
+    words = _words(COMPOUND_NUMBER.sub(_in_digits, folded) if "ty" in folded else folded)
     # A last "a" is a name, as in "vitamin A".
-    return (*(word for word in words[:-1] if word not in ARTICLES), *words[-1:])
+    return (*[word for word in words[:-1] if word not in ARTICLES], *words[-1:])
+
+
+def _words(text: str) -> list[str]:
+    bare = text.rstrip(".?")
+    if bare.isascii() and bare.replace(" ", "").isalpha():  # Most texts, which need no pattern.
+        words = bare.split()
+        return list(map(NUMBER_WORDS.get, words, words))
+    return [_as_number(word) for word in WORD.findall(THOUSANDS.sub("", text))]
 
 
 def stems(words: list[str]) -> list[str]:
     """Porter stems, without stop words unless there is nothing else."""
-    return [_stem(word) for word in [word for word in words if word not in STOP_WORDS] or words]
+    return list(map(_stem, [word for word in words if word not in STOP_WORDS] or words))
 
 
 def _in_digits(number: re.Match[str]) -> str:
