@@ -1,24 +1,29 @@
 """Tables and settings as people save them, and what is refused at once."""
 
 import csv
+import gzip
 import io
 import json
 import random
+import re
 import shutil
 import unicodedata
 import zipfile
 from pathlib import Path
 
+import nibabel
+import numpy as np
 import pytest
 from openpyxl import Workbook
 from studies import ROOT
 from tables import scan, table
 
 from vqaudit.data import formats, text, workbooks
-from vqaudit.data.pixels import MOST_FAULTS_LISTED
+from vqaudit.data.pixels import MOST_FAULTS_LISTED, load_image
 from vqaudit.data.table import load_data
 from vqaudit.errors import InputError
 from vqaudit.params_file import load_params
+from vqaudit.scoring.runs import read_run
 
 HEADER = ["id", "question", "answer", "image"]
 ROWS = [
@@ -72,6 +77,7 @@ SAVED = {
     "headers.csv": as_csv([[" ID", "Question ", "Ground Truth", "Image Path"], *ROWS]).encode(),
     "backslashes.csv": PLAIN.replace("/", "\\").encode(),
     "mac.csv": unicodedata.normalize("NFD", PLAIN).encode(),
+    "pasted.csv": PLAIN.replace("How many", "How\xa0many").encode(),
     "floats.csv": as_csv([HEADER, *([f"{row[0]}.0", *row[1:]] for row in ROWS)]).encode(),
     "array.jsonl": json.dumps([dict(zip(HEADER, row, strict=True)) for row in ROWS]).encode(),
 }
@@ -90,6 +96,7 @@ def test_a_table_gives_the_items_of_the_clean_one(clean, name):
         ("question,answer\n哪个器官?,肝脏\n".encode("gbk"), "line 2: not UTF-8"),
         ("question,answer\ncôté,".encode() + "côté\n".encode("cp1252"), "line 2: not UTF-8"),
         ("question,answer\nq,a\n".encode("utf-16-le"), "UTF-16 with no mark"),
+        (b"question,answer\nq\0,a\n", "line 2: holds a NUL"),
     ],
 )
 def test_an_encoding_that_would_be_a_guess_is_refused(workdir, content, said):
@@ -239,6 +246,114 @@ def test_a_stray_cell_far_away_costs_nothing(workdir, monkeypatch):
         load_data("t.xlsx")
 
 
+@pytest.mark.parametrize(
+    "cell", ["['left lung' 'lung']", "['left lung'\n \"lung\"]", "['left lung', 'lung']"]
+)
+def test_a_list_is_read_as_numpy_or_python_prints_it(workdir, cell):
+    row = {"question": "Q", "answer": cell, "options": "[]", "image": "[]"}
+    (item,) = load_data(table("t.csv", [row])).items
+    assert item.references == ("left lung", "lung")
+    assert item.question.options == item.question.media == ()
+
+
+ANSWERS = "question,answer,prediction\nQ,a,b\n"
+RECORD = '{"question": "Q", "answer": "a", "prediction": "b"}'
+REFUSED = {
+    "joined.csv": (ANSWERS * 2, "line 3: repeats the header"),
+    "excel.csv": (ANSWERS.replace(",b", ",#NAME?"), r"line 2: `prediction` is #NAME\?"),
+    "fence.csv": (f"```csv\n{ANSWERS}```\n", "line 1: is a Markdown fence"),
+    "list.csv": (ANSWERS.replace(",a,", ",['a' ('b'],"), "not a JSON list"),
+    "twice.jsonl": (RECORD.replace("question", "answer"), "line 1: .* two values for `answer`"),
+    "comma.json": (f"[{RECORD},\n]", "comma"),
+    "comment.jsonl": (f"// Ours\n{RECORD}", "line 1: .*a comment"),
+    "deep.jsonl": ("[" * 100_000, "nests more than"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_answers_that_would_be_misread_are_refused(workdir, name):
+    content, said = REFUSED[name]
+    Path(name).write_text(content)
+    with pytest.raises(InputError, match=said):
+        read_run(Path(name))
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        ("a.png;2,5;2.5\na.png;1,200;1200", "line 2: the answer 2,5 is read as text (1 in all)"),
+        ("a.png;yes;yes\n;no;no", "line 3: names no image"),
+        ("a.png;yes;\na.png;no;", "every reply is empty"),
+    ],
+)
+def test_what_may_be_a_slip_is_pointed_out(workdir, vqaudit, rows, said):
+    Path("t.csv").write_text(f"image;answer;prediction\n{rows}")
+    scored = vqaudit("score", "t.csv")
+    assert (scored.code, said in scored.err) == (0, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_our_answers_saved_with_a_mark_are_not_taken_for_a_table(workdir, encoding):
+    ours = (ROOT / "tests/formats/1/answers.jsonl").read_text()
+    Path("a.jsonl").write_text(f"\ufeff{ours}", encoding)
+    with pytest.raises(InputError, match="byte-order mark"):
+        read_run(Path("a.jsonl"))
+
+
+def test_half_a_character_in_a_column_name_is_replaced(workdir, vqaudit):
+    Path("t.jsonl").write_text(RECORD.replace("}", ', "\\ud800": 1}'))
+    assert vqaudit("score", "t.jsonl").code == 0
+
+
+def rewritten(path, old, new):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile("new.xlsx", "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, re.sub(old, new, content))
+    return Path("new.xlsx")
+
+
+def test_a_formula_is_read_by_its_result_and_refused_without_one(workdir):
+    book = Workbook()
+    book.active.append(["question", "answer", "prediction"])
+    book.active.append(["Q", "2", "=1+1"])
+    book.save("t.xlsx")
+    with pytest.raises(InputError, match=r"row 2: `prediction` .* formula with no result"):
+        read_run(Path("t.xlsx"))
+    for kind, result in [("n", "2"), ("str", "")]:
+        cell = f'<c r="C2" t="{kind}"><f>1+1</f><v>{result}</v></c>'.encode()
+        run = read_run(rewritten("t.xlsx", rb'<c r="C2".*?</c>', cell))
+        assert run.responses["1"].text == result
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(b'<row r="2"', b'<row r="99999999999"'), (b'numFmtId="0"', b'numFmtId="99999999999"')],
+)
+def test_a_workbook_with_impossible_numbers_is_refused(workdir, old, new):
+    with pytest.raises(InputError, match="not a workbook"):
+        load_data(str(rewritten(as_workbook([HEADER, *ROWS]), old, new)))
+
+
+@pytest.mark.parametrize(("checksums", "damaged"), [(False, b"liv\xffr"), (True, b"lover")])
+def test_damaged_parquet_is_refused(workdir, checksums, damaged):
+    arrow, parquet = map(pytest.importorskip, ["pyarrow", "pyarrow.parquet"])
+    rows, path = arrow.table({"question": ["Q"], "answer": ["liver"]}), Path("t.parquet")
+    parquet.write_table(rows, path, compression="none", write_page_checksum=checksums)
+    path.write_bytes(path.read_bytes().replace(b"liver", damaged))
+    with pytest.raises(InputError, match="cannot be read as Parquet"):
+        load_data("t.parquet")
+
+
+def test_a_compressed_volume_is_held_to_its_checksum(workdir):
+    voxels = np.random.default_rng(0).integers(256, size=(32, 32, 32), dtype=np.uint8)
+    content = gzip.compress(nibabel.Nifti1Image(voxels, np.eye(4)).to_bytes(), compresslevel=0)
+    Path("a.nii.gz").write_bytes(content.replace(voxels.T[16].tobytes(), bytes(32 * 32)))
+    with pytest.raises(InputError, match="damaged"):
+        load_image(Path("a.nii.gz"))
+
+
 PARAMS = (ROOT / "params.yaml").read_text()
 
 
@@ -256,8 +371,17 @@ def test_settings_saved_on_windows_are_the_same(workdir):
         (PARAMS.replace("\n  blip-vqa", "\n\tblip-vqa").encode(), "spaces, not tabs"),
         (PARAMS.encode("utf-16"), "line 1: not UTF-8"),
         (b"format: " + b"[" * 600, "nests too deeply"),
+        (b"# Nothing yet.\n", "is empty"),
+        ("format:\xa01\nmodels:\n  a: b\n".encode(), "Line 1 has a no-break space"),
+        (b"format: 1\nseed: 010", "line 2 has 010, which YAML's versions read differently"),
+        (b"format: !!bool maybe", "line 1 is no bool"),
+        (b"format: !!set a", "expected a mapping"),
+        (b'format: "\\U99999999"', "Correct the YAML"),
     ],
-    ids=["typo", "section", "number", "tab", "utf-16", "nesting"],
+    ids=[
+        *("typo", "section", "number", "tab", "utf-16", "nesting", "empty", "no-break", "octal"),
+        *("tag", "set", "escape"),
+    ],
 )
 def test_a_slip_in_the_settings_names_its_remedy(workdir, content, said):
     Path("params.yaml").write_bytes(content)

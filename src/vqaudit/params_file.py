@@ -16,6 +16,8 @@ from vqaudit.settings import Settings
 Form = TypeVar("Form", bound=Settings)
 MOST_BYTES = 1_000_000
 PARAMS_FILE = Path("params.yaml")
+# PyYAML reads 010 as 8 and 1:30 as 90, and DVC as 10 and as text.
+OLD_NUMBER = re.compile(r"[-+]?0[\d_]+|.*:.*")
 # libyaml, where PyYAML has it, reads `dvc.lock` ten times as fast.
 SAFE_LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 
@@ -25,11 +27,23 @@ class _UniqueKeyLoader(yaml.SafeLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if str(key.value) in seen:
                 raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats {key.value!r}")
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        place = f"line {node.start_mark.line + 1}"
+        if node.tag.endswith((":int", ":float")) and OLD_NUMBER.fullmatch(str(node.value)):
+            raise yaml.YAMLError(
+                f"{place} has {node.value}, which YAML's versions read differently; write a plain "
+                "number, or put it in quotes"
+            )
+        try:
+            return super().construct_object(node, deep)
+        except (AttributeError, LookupError):  # As for `!!bool maybe`.
+            raise yaml.YAMLError(f"{place} is no {node.tag.rpartition(':')[2]}") from None
 
 
 def load_params(path: Path = PARAMS_FILE) -> Params:
@@ -62,17 +76,27 @@ def parse_settings(content: bytes, path: Path, form: type[Form], manual: str) ->
             f"{path}, line {line}: not UTF-8, which DVC needs. Save the file as UTF-8."
         ) from None
     try:
-        return form.model_validate(_document(content))
+        if (document := _document(content)) is None:
+            raise InputError(f"{path}: is empty. {manual} lists the keys.")
+        return form.model_validate(document)
     except RecursionError:
         raise InputError(f"{path}: nests too deeply. Correct the YAML.") from None
     except yaml.YAMLError as error:
         said = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
-        remedy = "Indent with spaces, not tabs" if r"'\t'" in said else "Correct the YAML"
-        raise InputError(f"{path}: {said}. {remedy}.") from None
+        raise InputError(f"{path}: {said}. {_remedy(said, content)}.") from None
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}. {manual} lists the keys.") from None
-    except ValueError as error:
+    except (OverflowError, ValueError) as error:
         raise InputError(f"{path}: {error}. Correct the YAML.") from None
+
+
+def _remedy(said: str, content: bytes) -> str:
+    if r"'\t'" in said:
+        return "Indent with spaces, not tabs"
+    if pasted := re.search(r"(?:^ *|:)\xa0", text := content.decode(), re.MULTILINE):
+        line = text.count("\n", 0, pasted.end()) + 1
+        return f"Line {line} has a no-break space: type a plain one"
+    return "Correct the YAML"
 
 
 def params_here() -> Params | None:

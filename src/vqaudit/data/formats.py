@@ -47,10 +47,28 @@ def read_records(path: Path, known: Known) -> list[Record]:
     return records
 
 
+class _RepeatedKeyError(ValueError):
+    """Python would keep the last value in silence."""
+
+
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    made = dict(pairs)
+    if len(made) < len(pairs):
+        for key, value in pairs:
+            if made[key] != value:
+                raise _RepeatedKeyError(key)
+    return made
+
+
+# Numbers keep their digits. NaN is how pandas writes an empty cell.
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_object, parse_int=str, parse_float=str, parse_constant=lambda _: None
+)
+
+
 def parse_json(text: str) -> object:
     """Parse JSON with every number as text."""
-    # Numbers keep their digits. NaN is how pandas writes an empty cell.
-    return json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+    return _DECODER.decode(text)
 
 
 def json_records(path: Path, text: str) -> Iterator[Record]:
@@ -74,19 +92,33 @@ def json_records(path: Path, text: str) -> Iterator[Record]:
 
 
 def _parsed(path: Path, text: str, line: int) -> object:
-    too_deep = InputError(f"{path}, line {line}: nests more than {MOST_NESTING} deep. Flatten it.")
     try:
         value = parse_json(text)
+        if text.count("[") + text.count("{") <= MOST_NESTING or _depth(value) <= MOST_NESTING:
+            return value
     except RecursionError:
-        raise too_deep from None
+        pass
+    except _RepeatedKeyError as error:
+        place = path if "\n" in text else f"{path}, line {line}"
+        raise InputError(f"{place}: an object has two values for `{error}`. Keep one.") from None
     except json.JSONDecodeError as error:
         raise InputError(
-            f"{path}, line {line + error.lineno - 1}: not JSON ({error.msg}). "
+            f"{path}, line {line + error.lineno - 1}: not JSON ({_json_fault(error)}). "
             "Give one object a line, or one array of objects."
         ) from None
-    if text.count("[") + text.count("{") > MOST_NESTING and _depth(value) > MOST_NESTING:
-        raise too_deep
-    return value
+    raise InputError(f"{path}, line {line}: nests more than {MOST_NESTING} deep. Flatten it.")
+
+
+def _json_fault(error: json.JSONDecodeError) -> str:
+    """The slips of a file that was typed or pasted, which Python does not name."""
+    before, after = error.doc[: error.pos].rstrip()[-1:], error.doc[error.pos :]
+    slips = {
+        "a comma with nothing after it": before == "," and after.startswith(("]", "}")),
+        "a comment": after.startswith(("//", "/*", "#")),
+        "a Markdown fence": after.startswith("```"),
+        "a mark from the start of another file": after.startswith("\ufeff"),
+    }
+    return next((slip for slip, found in slips.items() if found), error.msg)
 
 
 def _depth(value: object) -> int:
@@ -112,6 +144,8 @@ def _header(place: str, cells: Iterable[str]) -> list[str]:
 def _csv(path: Path, text: str, known: Known) -> Iterator[Record]:
     lines = io.StringIO(text, newline="").readlines()
     start, delimiter = _find_header(lines, known)
+    if 0 < start < len(lines) and lines[start - 1].startswith("```"):
+        raise InputError(f"{path}, line {start}: is a Markdown fence. Remove it, and the last.")
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     reader = csv.reader(lines[start:], delimiter=delimiter, strict=True, skipinitialspace=True)
     line = start + 1
@@ -119,7 +153,7 @@ def _csv(path: Path, text: str, known: Known) -> Iterator[Record]:
         header = _header(f"{path}, line {line}", next(reader, []))
         line = start + reader.line_num + 1
         for cells in reader:
-            if any(cell.strip() for cell in cells):
+            if any(map(str.strip, cells)):
                 if any(header[len(cells) :]) or any(map(str.strip, cells[len(header) :])):
                     raise InputError(
                         f"{path}, line {line}: has {len(cells)} cells, and the header "
@@ -175,12 +209,12 @@ def _parquet(path: Path) -> Iterator[Record]:
         from pyarrow.parquet import ParquetFile
     except ImportError:
         raise UnavailableError(
-            f'{path}: reading Parquet needs pyarrow. Run `pip install ".[parquet]"`.'
+            f'{path}: reading Parquet needs pyarrow. Run `pip install "vqaudit[parquet]"`.'
         ) from None
 
     number = 0
     try:
-        with ParquetFile(path) as file:
+        with ParquetFile(path, page_checksum_verification=True) as file:
             _header(str(path), file.schema_arrow.names)
             for batch in file.iter_batches(PARQUET_BATCH):
                 # As a Python float, a 32-bit 0.1 would gain digits.
@@ -194,7 +228,7 @@ def _parquet(path: Path) -> Iterator[Record]:
                     number += 1
                     pairs = zip(batch.schema.names, map(_as_json, cells), strict=True)
                     yield f"row {number}", {k: v for k, v in pairs if not k.startswith("__index_")}
-    except (OSError, pa.ArrowException) as error:
+    except (OSError, OverflowError, ValueError, pa.ArrowException) as error:
         raise InputError(
             f"{path}: cannot be read as Parquet ({error}). Save or download it again."
         ) from None

@@ -1,14 +1,19 @@
 """A user's table as rows with known column names. Cells stay text."""
 
 import ast
+import io
 import json
 import re
+import tokenize
 import unicodedata
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, product
 from pathlib import Path
 
 from vqaudit.data.formats import Record, parse_json, read_records
+from vqaudit.data.workbooks import LOST
 from vqaudit.errors import InputError
 
 # A reply as generated. It is read in place of any answer that another tool extracted from it.
@@ -30,9 +35,10 @@ SYNONYMS = {
 KNOWN_NAMES = {name for names in SYNONYMS.values() for name in names}
 # Columns that usually hold a row number, and only sometimes an id.
 INDEX_NAMES = ("index", "idx", "doc_id")
+LIST = re.compile(r"""\[\s*(?:["'\d-].*)?\]""", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     """One record, and where it stands in its file."""
 
@@ -42,16 +48,19 @@ class Row:
     def text(self, column: str) -> str:
         """A cell as text; empty if absent."""
         value = self.cells.get(column)
-        if isinstance(value, list | dict):
+        if isinstance(value, (list, dict)):
             raise InputError(f"{self.place}: `{column}` holds several values. Give one.")
         return as_text(value)
 
     def texts(self, column: str) -> tuple[str, ...]:
-        """A cell that holds one value, or a list of them as JSON or Python writes it."""
+        """A cell that holds one value, or a list of them as JSON, Python or NumPy writes it."""
         value = self.cells.get(column)
-        if isinstance(value, str) and re.match(r"""\s*\[\s*["'\d-].*\]\s*$""", value, re.DOTALL):
+        if not isinstance(value, (list, dict)):
+            text = as_text(value)
+            if not (text.startswith("[") and LIST.fullmatch(text)):
+                return (text,) if text else ()
             try:
-                value = _parse_list(value)
+                value = _parse_list(text)
             except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
                 raise InputError(
                     f'{self.place}: `{column}` is not a JSON list. Write it as ["a", "b"].'
@@ -80,16 +89,30 @@ def read_rows(path: Path) -> list[Row]:
 
 def records_in(path: Path) -> list[Record]:
     """Read a table under its own column names."""
-    return read_records(path, _known_names)
+    records = read_records(path, _known_names)
+    first = next(iter(records[0][1]), "")
+    for place, cells in records:
+        if cells.get(first) == first and all(name == cell for name, cell in cells.items()):
+            raise InputError(
+                f"{path}, {place}: repeats the header, as when two files are joined. Remove it."
+            )
+    return records
 
 
 def rows_of(path: Path, records: Sequence[Record]) -> list[Row]:
     """Rename synonyms to the columns of `SYNONYMS`."""
     names = _column_names(path, {key for _, record in records for key in record})
-    return [
+    rows = [
         Row(f"{path}, {place}", {names[key]: value for key, value in record.items()})
         for place, record in records
     ]
+    for row, column in product(rows, [name for name in SYNONYMS if name in names.values()]):
+        if isinstance(cell := row.cells.get(column), str) and cell in LOST:
+            raise InputError(
+                f"{row.place}: `{column}` is {cell}, which stands for text that a spreadsheet has "
+                f"lost. {LOST[cell]}."
+            )
+    return rows
 
 
 def require_column(path: Path, rows: Sequence[Row], column: str) -> None:
@@ -111,7 +134,7 @@ def index_column(rows: Sequence[Row]) -> str | None:
 
 def plain_name(header: str) -> str:
     """A header in lower case, with underscores between its words."""
-    return re.sub(r"[\s-]+", "_", header.strip().lower())
+    return re.sub(r"[\s-]+", "_", header.encode(errors="replace").decode().strip().lower())
 
 
 def _known_names(cells: Iterable[str]) -> int:
@@ -122,10 +145,23 @@ def _parse_list(text: str) -> object:
     try:
         return parse_json(text)
     except ValueError:
-        entries = ast.literal_eval(text.strip())
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About backslashes that escape nothing.
+            entries = ast.literal_eval(_with_commas(text))
     if not isinstance(entries, list):
         raise ValueError(text)
     return parse_json(json.dumps(entries))
+
+
+def _with_commas(text: str) -> str:
+    """NumPy writes `['a' 'b']`, which Python would read as the one text `ab`."""
+    found = tokenize.generate_tokens(io.StringIO(text).readline)
+    try:
+        tokens = [token for token in found if token.string.strip()]
+    except tokenize.TokenError:
+        raise ValueError(text) from None
+    gaps = (", " if a.type == b.type == tokenize.STRING else " " for a, b in pairwise(tokens))
+    return "[" + "".join(gap + token.string for gap, token in zip(gaps, tokens[1:], strict=True))
 
 
 def _column_names(path: Path, headers: set[str]) -> dict[str, str]:

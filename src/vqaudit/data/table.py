@@ -20,9 +20,12 @@ from vqaudit.data.rows import (
 )
 from vqaudit.data.scans.privacy import UID
 from vqaudit.errors import InputError
+from vqaudit.progress import notice
 from vqaudit.records import File, Item, Kind, Question
 
 WHOLE = re.compile(r"\d+(?:\.0)?")
+# "2,5", "1 200" and "2.5E+00" are numbers to a spreadsheet, but could be lists or names.
+LOCAL_NUMBER = re.compile(r"-?(?:[\d.]+,(?!\d{3}$)\d+|\d{1,3}(?:\s\d{3})+(?:,\d+)?|[\d.]+E[+-]\d+)")
 BOOLEANS = {"true": "yes", "false": "no"}
 
 
@@ -46,7 +49,25 @@ def table_data(path: Path, rows: list[Row]) -> DataSet:
             if not row.texts(column):
                 raise InputError(f"{row.place}: `{column}` is empty. Fill it in or remove the row.")
         items.append(_item(id_, cluster, row, finder))
+    _point_out_slips(rows, items)
     return DataSet(path.name, path.stem, _without_uids(items), path)
+
+
+def _point_out_slips(rows: Sequence[Row], items: Sequence[Item]) -> None:
+    """What may be meant as it stands, but is more often a spreadsheet's doing."""
+    pairs = list(zip(rows, items, strict=True))
+    lone = [(row, i.references[0]) for row, i in pairs if i.kind == "open" and not i.references[1:]]
+    if local := [(row, text) for row, text in lone if LOCAL_NUMBER.fullmatch(text)]:
+        notice(
+            f"{local[0][0].place}: the answer {local[0][1]} is read as text ({len(local):,} in "
+            "all). If it is a number, write it as in 1200.5."
+        )
+    bare = [row for row, item in pairs if not item.question.media]
+    if 0 < len(bare) < len(rows):
+        notice(
+            f"{bare[0].place}: names no image, though other rows do ({len(bare):,} in all). If "
+            "cells were merged, write the image in every row."
+        )
 
 
 def _without_uids(items: list[Item]) -> list[Item]:
@@ -96,7 +117,8 @@ def declared_closed(tags: Mapping[str, str]) -> bool | None:
 
 def _item(id_: str, cluster: str, row: Row, finder: Finder) -> Item:
     media = tuple(map(finder.file, row.texts("image")))
-    question = Question(row.text("question"), media, _options(row))
+    # Text pasted from a page has no-break spaces, which would hide an "or" or a "how many".
+    question = Question(row.text("question").replace("\xa0", " "), media, _options(row))
     references = tuple(_as_option(text, question) for text in row.texts("answer"))
     if question.options and any(option_meant(text, question) is None for text in references):
         raise InputError(

@@ -25,8 +25,12 @@ def require_size(path: Path, size: int, what: str = "is") -> None:
 def decoded(path: Path, raw: bytes) -> str:
     """UTF-8, UTF-16 with its mark, or what a spreadsheet saves in Western Europe and America."""
     wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not wide and b"\0" in raw[:1024]:
-        raise InputError(f"{path}: is not text, or is UTF-16 with no mark. Save it as UTF-8.")
+    if not wide and (null := raw.find(b"\0", 0, 1024)) >= 0:
+        line = raw.count(b"\n", 0, null) + 1
+        raise InputError(
+            f"{path}, line {line}: holds a NUL character. Remove it or, if the file is UTF-16 with "
+            "no mark or is not text, save it as UTF-8."
+        )
     try:
         return raw.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError as error:

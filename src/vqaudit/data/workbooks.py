@@ -11,7 +11,17 @@ from vqaudit.data.text import require_size
 from vqaudit.errors import InputError
 
 MOST_CELLS = 50_000_000
+# No spreadsheet has more.
+MOST_ROWS = 2**20
+UNCALCULATED = "#UNCALCULATED!"
+# What stands in a cell whose text is lost, and the remedy. Excel takes "- liver" for a formula.
+LOST = dict.fromkeys(
+    ["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#N/A", "#NUM!", "#NULL!", "#SPILL!"],
+    "Restore it, in a column that is formatted as text",
+) | {UNCALCULATED: "It is a formula with no result: save the file from a spreadsheet, or as CSV"}
 FAULTS = (
+    ArithmeticError,
+    AttributeError,
     BadZipFile,
     zlib.error,
     EOFError,
@@ -33,9 +43,16 @@ def sheets_of(path: Path) -> dict[str, list[list[str]]]:
             require_size(path, sum(part.file_size for part in archive.infolist()), "unpacks to")
         with path.open("rb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About styles and drawings, which are not read.
-            book = load_workbook(file, read_only=True, data_only=True)
+            book = load_workbook(file, read_only=True)
             visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
-            return {sheet.title: _rows(path, sheet) for sheet in visible}
+            sheets = {sheet.title: _rows(path, sheet) for sheet in visible}
+            # Formulas and their results cannot be read at once, and most workbooks have none.
+            formulas = [t for t, rows in sheets.items() if any(UNCALCULATED in r for r in rows)]
+            if formulas:
+                book = load_workbook(file, read_only=True, data_only=True)
+            for title in formulas:
+                _fill_in(sheets[title], book[title])
+            return sheets
     except (*FAULTS, RuntimeError) as error:  # The last is a password, or an unknown compression.
         raise InputError(f"{path}: not a workbook ({error}). Save it again, or as CSV.") from None
 
@@ -52,7 +69,18 @@ def _rows(path: Path, sheet: Any) -> list[list[str]]:
                 f"{path}: {sheet.title} has over {MOST_CELLS:,} cells. Clear the unused ones, or "
                 "save it as CSV."
             )
+        if len(rows) > MOST_ROWS:
+            raise ValueError(f"it has over {MOST_ROWS:,} rows")
     return rows
+
+
+def _fill_in(rows: list[list[str]], results: Any) -> None:
+    """Put in each formula's result, if the program that wrote it worked one out."""
+    results.reset_dimensions()
+    for row, cells in zip(rows, results.iter_rows(), strict=True):
+        for column, cell in enumerate(cells):
+            if row[column] == UNCALCULATED and (cell.value is not None or cell.data_type == "str"):
+                row[column] = _shown(cell)
 
 
 def _shown(cell: Any) -> str:
@@ -60,6 +88,8 @@ def _shown(cell: Any) -> str:
     value = cell.value
     if value is None:
         return ""
+    if cell.data_type == "f":
+        return UNCALCULATED
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if isinstance(value, int | float) and not isinstance(value, bool):

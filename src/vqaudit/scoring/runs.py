@@ -11,14 +11,17 @@ from vqaudit.conditions.staging import restored, staged
 from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name
 from vqaudit.data.rows import Row, as_text, has_column
 from vqaudit.data.table import load_data, row_ids, table_data
-from vqaudit.engine.store import read_answers
+from vqaudit.engine.store import LINE_START, read_answers
 from vqaudit.errors import InputError, some_of
 from vqaudit.progress import notice
 from vqaudit.scoring.answer_files import read_answer_rows
+from vqaudit.scoring.collector import collector_paused
 from vqaudit.scoring.joining import join
 from vqaudit.scoring.stops import Stops, find_stops
 
 PRECISION = re.compile(r"(?<= )(?:nf4\+)?b?float\d\d(?= )")
+# How one of our files starts once an editor or PowerShell has written it.
+RESAVED = tuple(f"\ufeff{LINE_START.decode()}".encode(code) for code in ("utf-8", "utf-16-le"))
 # What can come of a request to an endpoint, other than an answer.
 FAULTS = {
     "failed": "the requests for id {} failed; these count as missing until a run retries them.",
@@ -63,6 +66,7 @@ class Run:
     precision: str | None = None
 
 
+@collector_paused()
 def read_run(
     path: Path, data: DataSet | None = None, *, quiet: bool = False, download: bool = True
 ) -> Run:
@@ -87,10 +91,15 @@ def _is_ours(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        try:
-            first = json.loads(file.readline())
-        except ValueError:
-            return False
+        line = next(filter(bytes.strip, file), b"")
+    if line.startswith(RESAVED):
+        raise InputError(
+            f"{path}: was saved again with a byte-order mark. Save it as UTF-8 without one."
+        )
+    try:
+        first = json.loads(line)
+    except (RecursionError, ValueError):
+        return False
     return isinstance(first, dict) and {"format", "fingerprint"} <= first.keys()
 
 
@@ -165,6 +174,8 @@ def _read_table(path: Path, data: DataSet | None) -> Run:
         id_: Response(row.text("prediction"), truncated, rating=ratings.get(id_))
         for (id_, row), truncated in zip(answered.items(), cut_off, strict=True)
     }
+    if responses and not any(response.text for response in responses.values()):
+        notes.append("every reply is empty, and earns nothing. Check its `prediction` column.")
     return Run(path, data, "unknown", responses, stops, tuple(notes))
 
 

@@ -1,5 +1,7 @@
 """A NIfTI volume, cut and turned as a DICOM series of the same patient would be."""
 
+import gzip
+import os
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,10 @@ def open_nifti(path: Path, part: str) -> Scan:
     image = library.load(path, mmap=False)
     shape = (*image.shape, 1, 1)[:3]
     check_size(*shape, whole=True)
+    if path.suffix.lower() == ".gz":
+        # Only the checksum at the end shows damage, and nibabel stops short of it.
+        with gzip.open(path) as file:
+            file.seek(0, os.SEEK_END)
     if image.get_data_dtype().kind not in "iuf":
         raise ScanError("holds colours or complex numbers. Save one real value for each voxel.")
     if not (image.header["sform_code"] or image.header["qform_code"]):
