@@ -212,7 +212,7 @@ def test_bad_addresses(address):
 
 def test_a_missing_extra_names_its_command(monkeypatch):
     monkeypatch.setattr(cluster, "find_spec", lambda name: None)
-    with pytest.raises(UnavailableError, match=r'pip install "\.\[ray\]"'):
+    with pytest.raises(UnavailableError, match=r'pip install "vqaudit\[ray\]"'):
         on_cluster(SETTINGS, "local")
 
 

@@ -10,6 +10,7 @@ FLOW = [
     *("versions", "errors", "files", "progress", "records", "settings", "recipes", "stats", "data"),
     *(
         "params_conditions",
+        "params_data",
         "params_experiments",
         "params",
         "params_checks",

@@ -249,5 +249,5 @@ def test_a_users_parquet_table(tmp_path, monkeypatch):
     assert (first.tags, second.tags) == ({"age": ""}, {"age": "40"})
     assert first.question.media[0].path.read_bytes() == png(5) and not second.question.media
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(UnavailableError, match=r'pip install "\.\[parquet\]"'):
+    with pytest.raises(UnavailableError, match=r'pip install "vqaudit\[parquet\]"'):
         load_data(str(path))

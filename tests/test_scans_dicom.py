@@ -175,7 +175,7 @@ def test_only_what_pillow_cannot_decode_needs_the_extra(monkeypatch):
     lossless = package_file("pydicom-data", "JPGLosslessP14SV1_1s_1f_8b.dcm").path
     assert grey(lossless).std() > 10
     monkeypatch.setattr(dicom, "find_spec", lambda _: None)
-    with pytest.raises(UnavailableError, match=r'pip install "\.\[scans\]"'):
+    with pytest.raises(UnavailableError, match=r'pip install "vqaudit\[scans\]"'):
         grey(lossless)
     cine = package_file("pydicom", "examples_ybr_color.dcm").path
     assert np.array_equal(load_image(cine), pixel_array(cine, index=15, decoding_plugin="pillow"))

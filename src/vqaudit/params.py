@@ -5,10 +5,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from vqaudit.data.catalogue import CATALOGUE, catalogue_name
+from vqaudit.data.catalogue import catalogue_name
 from vqaudit.files import digest
 from vqaudit.params_conditions import ConditionSettings
-from vqaudit.params_experiments import Design, Experiments
+from vqaudit.params_data import DataSettings as DataSettings
+from vqaudit.params_data import Domain
+from vqaudit.params_experiments import Experiments
 from vqaudit.recipes import Tuning
 from vqaudit.settings import Name, Precision, Settings
 from vqaudit.versions import PROTOCOLS
@@ -25,7 +27,6 @@ RATINGS_PIN = "compared-with"
 TUNING_PIN = "tune-"
 AUDIT_PIN = "audit-"
 FACTS_PIN = "facts-"
-Domain = Literal["general", "medical"]
 Publish = Literal["nothing", "text", "all"]
 # The metrics that every item of every data set has.
 StudyMetric = Literal[
@@ -92,16 +93,6 @@ class ModelSettings(Checkpoint):
         if "://" in self.source:
             raise ValueError("`source` is the model's name; a URL goes in `endpoint: {url: ...}`")
         return self
-
-
-class DataSettings(Settings):
-    """A data set from the catalogue, as `NAME[:SPLIT][,n=N][,seed=S]`.
-
-    A `restricted` one, like a user's own table, goes to no other machine without consent.
-    """
-
-    source: str
-    restricted: bool = False
 
 
 class Subset(Settings):
@@ -225,7 +216,8 @@ class StatisticsSettings(Resampling):
 
     @model_validator(mode="after")
     def _primary_is_tested(self) -> Self:
-        if all((f.metric, f.pairs) != (self.primary, "models") for f in self.families.values()):
+        tested = {f.metric for f in self.families.values() if f.pairs in ("models", "imported")}
+        if self.primary not in tested:
             raise ValueError(f"add a family that tests the primary metric, {self.primary}")
         return self
 
@@ -256,8 +248,9 @@ class CostSettings(Settings):
 
 
 class ReportSettings(Settings):
-    """What the site may show of a data set, where that differs from its catalogue entry."""
+    """The title of a report that `init` began, and what the site may show of each data set."""
 
+    title: str | None = None
     publish: dict[Name, Publish] = {}
 
 
@@ -265,7 +258,7 @@ class Params(Settings):
     """A whole study: every model answers every data set under every condition."""
 
     format: Literal[1]
-    models: dict[Name, ModelSettings] = Field(min_length=1)
+    models: dict[Name, ModelSettings]
     data: dict[Name, DataSettings] = Field(min_length=1)
     conditions: dict[Name, ConditionSettings] = Field(min_length=1)
     controls: ControlStudy = ControlStudy()
@@ -275,13 +268,13 @@ class Params(Settings):
     experiments: Experiments = Experiments()
     tuning: Tuning = Tuning()
     protocol: str
-    judge: JudgeSettings
-    bertscore: BertScoreSettings
+    judge: JudgeSettings | None = None
+    bertscore: BertScoreSettings | None = None
     statistics: StatisticsSettings
     simulation: SimulationSettings = SimulationSettings()
     extractor_checks: dict[Name, str] = {}
     audits: dict[Name, str] = {}
-    cost: CostSettings
+    cost: CostSettings | None = None
     rerun: RerunSettings = RerunSettings()
     report: ReportSettings = ReportSettings()
 
@@ -297,7 +290,7 @@ class Params(Settings):
         return self.data | self.extra.data
 
     @property
-    def all_sources(self) -> dict[str, DataSettings | Design]:
+    def all_sources(self) -> dict[str, DataSettings]:
         """All that names a data set: those, and the designs of the experiments."""
         return {**self.all_data, **self.experiments.designs}
 
@@ -321,6 +314,17 @@ class Params(Settings):
         return self.models | tested
 
     @property
+    def the_judge(self) -> JudgeSettings:
+        """The judge, where the study is known to have one."""
+        assert self.judge
+        return self.judge
+
+    @property
+    def rated_by_others(self) -> str | None:
+        """The file that the judge is compared with."""
+        return self.judge.compared_with if self.judge else None
+
+    @property
     def first_condition(self) -> str:
         """The main condition that other prompts are set against: the first by name."""
         return min(self.conditions)
@@ -337,8 +341,9 @@ class Params(Settings):
 
     def publishes(self, data: str) -> Publish:
         """What a site may show of a data set: nothing, its text, or its pixels too."""
-        entry = CATALOGUE.get(catalogue_name(self.all_data[data].source))
-        return self.report.publish.get(data, entry.publish if entry else "nothing")
+        settings = self.all_data[data]
+        usual = settings.entry.publish if settings.entry else "nothing"
+        return "nothing" if settings.is_restricted else self.report.publish.get(data, usual)
 
     def model_of_run(self, run: str) -> str | None:
         """The name under which a tuning run's adapter answers, if it does."""

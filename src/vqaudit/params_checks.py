@@ -21,12 +21,33 @@ from vqaudit.params_experiments import RULES
 
 def check_study(params: Params) -> None:
     """Raise a ValueError that names the first misfit."""
+    _has_what_it_uses(params)
     _references_resolve(params)
     _adapters_are_pinned_and_paired(params)
     _endpoints_are_usable(params)
     _side_studies_are_tested(params)
     _experiments_fit(params)
     _names_are_distinct(params)
+
+
+def _has_what_it_uses(params: Params) -> None:
+    if not (params.models or params.imported.runs):
+        raise ValueError("models: add one, or a run under `imported`")
+    if params.models and not params.cost:
+        raise ValueError(f"cost: name the data to time on, as in `{{data: {min(params.data)}}}`")
+    metrics = {family.metric for family in params.statistics.families.values()}
+    experiments = params.experiments
+    judged = experiments.fact_checks or any(run.judged for run in experiments.runs.values())
+    if not params.judge and (judged or "judge_accuracy" in metrics):
+        raise ValueError("judge: name one, or remove what asks for its ratings")
+    if not params.bertscore and "bertscore" in metrics:
+        raise ValueError("bertscore: name an encoder, or remove the family that tests it")
+    for name, shown in params.report.publish.items():
+        if shown != "nothing" and name in params.all_data and params.all_data[name].is_restricted:
+            raise ValueError(
+                f"report.publish.{name}: that data set is restricted. If your own table may be "
+                f"shown, set `restricted: false` under data.{name}"
+            )
 
 
 def _references_resolve(params: Params) -> None:
@@ -44,7 +65,7 @@ def _references_resolve(params: Params) -> None:
         ("extra.runs", [run.model for run in extras], params.models),
         ("extra.runs", [run.data for run in extras], params.extra.data),
         ("extra.runs", [run.condition for run in extras], params.conditions),
-        ("cost.data", [params.cost.data], params.data),
+        ("cost.data", [params.cost.data] if params.cost else [], params.data),
         ("report.publish", params.report.publish, params.all_data),
         ("imported.models: rival", [m.rival for m in theirs.values() if m.rival], theirs),
         ("rerun.data", params.rerun.data, {*params.data, *params.experiments.designs}),
@@ -83,7 +104,8 @@ def _adapters_are_pinned_and_paired(params: Params) -> None:
 
 def _endpoints_are_usable(params: Params) -> None:
     places = {f"models.{name}": model for name, model in params.models.items()}
-    for place, model in (places | {"judge.model": params.judge.model}).items():
+    places |= {"judge.model": params.judge.model} if params.judge else {}
+    for place, model in places.items():
         if model.endpoint and set("@?#") & set(model.endpoint.url):
             raise ValueError(
                 f"{place}.endpoint.url: DVC would copy its login or query into dvc.lock. Leave "
@@ -99,6 +121,7 @@ def _endpoints_are_usable(params: Params) -> None:
 def _side_studies_are_tested(params: Params) -> None:
     tested = {family.pairs for family in params.statistics.families.values()}
     for pairs, runs in [
+        ("models", len(params.models) > 1),
         ("imported", params.imported.runs),
         ("controls", params.controls.data and params.controls.conditions),
         ("baselines", params.controls.lookups),

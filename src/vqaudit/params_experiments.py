@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from vqaudit.params_conditions import ConditionSettings
+from vqaudit.params_data import DataSettings
 from vqaudit.settings import Name, Settings
 
 Topic = Literal["slices", "in-context", "choices", "reports", "cases"]
@@ -27,15 +28,13 @@ class RateScoreModels(Settings):
     embeddings: str = "FremyCompany/BioLORD-2023-C"
 
 
-class Design(Settings):
+class Design(DataSettings):
     """A data set, its conditions, and the pairs of them to test for each model.
 
     `topic` is the section of the report that shows it, and `umls` the path of an `MRCONSO.RRF`.
     """
 
     topic: Topic
-    source: str
-    restricted: bool = False
     conditions: dict[Name, ConditionSettings] = Field(min_length=1)
     contrasts: tuple[tuple[Name, Name], ...] = ()
     umls: str | None = None

@@ -50,7 +50,12 @@ def load_params(path: Path = PARAMS_FILE) -> Params:
     """Read and validate a study's settings."""
     if not path.is_file():
         raise InputError(f"{path}: not found. Run this command in a study's folder.")
-    params = parse_settings(path.read_bytes(), path, Params, "docs/study.md")
+    return parse_params(path.read_bytes(), path)
+
+
+def parse_params(content: bytes, path: Path) -> Params:
+    """Validate a study's settings, and check that their sections fit together."""
+    params = parse_settings(content, path, Params, "docs/study.md")
     try:
         check_study(params)
     except ValueError as error:

@@ -206,7 +206,9 @@ def judge_named(
         raise InputError(f"--threshold {threshold:g}: give a rating above 1 and up to 5.")
     if reading not in (None, "logits", "generated"):
         raise InputError(f"--reading {reading}: choose logits or generated.")
-    if params and name in ("study", params.judge.model.source):
+    if name == "study" and not (params and params.judge):
+        raise InputError("--judge study: no study here names a judge. Give a hub id or a folder.")
+    if params and params.judge and name in ("study", params.judge.model.source):
         model = _served(params.judge.model, remote) or params.judge.model
         settings = params.judge.model_copy(update={"model": model})
     elif served := endpoint_named(name, remote, params):

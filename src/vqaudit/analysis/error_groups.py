@@ -15,6 +15,7 @@ Mask: TypeAlias = "pd.Series[bool]"
 # The fewest and the most words of a reply.
 LENGTHS = {"phrase": (0, 5), "sentence": (6, 20), "paragraph": (21, math.inf)}
 TYPE_TAGS = (f"{TAG_PREFIX}content_type", f"{TAG_PREFIX}question_type")
+JUDGE_COLUMNS = ("judge_accuracy", "judge_rating")
 BASE_TAG = f"{TAG_PREFIX}base_type"
 # A smaller group would be the weakest by chance.
 LEAST_OF_A_TYPE = 25
@@ -24,7 +25,8 @@ LOW_OVERLAP, HIGH_OVERLAP = 0.1, 0.5
 def joined_rows(name: RunName, scores: Scores) -> pd.DataFrame:
     """A run's scores and kinds of error, by id."""
     errors = read_error_rows(name.errors).drop(columns="format").set_index("id")
-    return scores.rows.set_index("id").join(errors)
+    unjudged = {name: math.nan for name in JUDGE_COLUMNS if name not in scores.rows}
+    return scores.rows.assign(**unjudged).set_index("id").join(errors)
 
 
 def is_closed(rows: pd.DataFrame) -> Mask:

@@ -10,7 +10,6 @@ from vqaudit.analysis import error_groups as groups
 from vqaudit.analysis.adaptation import gain
 from vqaudit.analysis.study import StudyScores
 from vqaudit.analysis.summary import estimate, signature
-from vqaudit.data.catalogue import CATALOGUE, catalogue_name
 from vqaudit.layout import RunName, error_runs, judged_runs, main_runs
 from vqaudit.params import Params, Resampling
 from vqaudit.scoring.judge import RATINGS
@@ -29,8 +28,8 @@ def error_analysis(params: Params, scores: StudyScores) -> Entry:
     """Every figure of the chapter on errors, on the medical data sets that are large enough."""
     settings, main = params.statistics, sorted(judged_runs(params))
     large = {n.data for n in main if scores[n].rows["cluster"].nunique() >= ENOUGH_CLUSTERS}
-    medical = sorted(data for data in large if _domain(params, data) == "medical")
-    general = sorted(data for data in large if _domain(params, data) == "general")
+    medical = sorted(data for data in large if params.data[data].field == "medical")
+    general = sorted(data for data in large if params.data[data].field == "general")
     runs = {
         name: groups.joined_rows(name, scores[name])
         for name in sorted(error_runs(params))
@@ -90,10 +89,6 @@ def contrast(first: pd.DataFrame, second: pd.DataFrame, resampling: Resampling) 
         ours, theirs = (side.get("bounds", [side["value"]] * 2) for side in (a, b))
         found["bounds"] = [ours[0] - theirs[1], ours[1] - theirs[0]]
     return found | {"first": a, "second": b}
-
-
-def _domain(params: Params, data: str) -> str:
-    return CATALOGUE[catalogue_name(params.data[data].source)].domain
 
 
 def _known(found: Mapping[str, Entry | None]) -> Entry:

@@ -128,8 +128,8 @@ def _ensembles(params: Params, scores: StudyScores) -> list[dict[str, Any]]:
     return entries
 
 
-def _judge(params: Params, scores: StudyScores) -> dict[str, Any]:
-    return judge_report(params.judge, params.statistics)
+def _judge(params: Params, scores: StudyScores) -> dict[str, Any] | None:
+    return judge_report(params.judge, params.statistics) if params.judge else None
 
 
 def _extraction(params: Params, scores: StudyScores) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from vqaudit.cli import (
     evaluate,
     explore,
     importing,
+    init,
     overlap,
     preview,
     questions,
@@ -35,6 +36,7 @@ Command = Callable[..., None]
 # By panel: each command, and the arguments of its example.
 COMMANDS: dict[str | None, list[tuple[str, Command, str]]] = {
     None: [
+        ("init", init.init, "my-study --data questions.xlsx --model MODEL_A --model MODEL_B"),
         ("run", run.run, "--model Salesforce/blip-vqa-base --data embedded --out blip.jsonl"),
         ("score", evaluate.score, "blip.jsonl"),
         ("compare", evaluate.compare, "blip.jsonl other.jsonl"),
@@ -69,7 +71,7 @@ def application(arguments: list[str]) -> typer.Typer:
     """The commands, for a command line with these arguments."""
     app = typer.Typer(
         help="Benchmark vision-language models on medical questions, with numbers you can check.",
-        epilog=_examples(COMMANDS[None][:3]),
+        epilog=_examples(COMMANDS[None][:4]),
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

@@ -113,7 +113,7 @@ def _fetch_others_work(params: "Params") -> None:
     from vqaudit.data.rated_summaries import rated_summaries
 
     theirs = [run.file for run in params.imported.runs.values()]
-    for file in filter(None, [*theirs, *params.audits.values(), params.judge.compared_with]):
+    for file in filter(None, [*theirs, *params.audits.values(), params.rated_by_others]):
         published_answers(file)
     if params.experiments.fact_checks:
         rated_summaries()

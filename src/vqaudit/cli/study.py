@@ -10,9 +10,12 @@ stage = typer.Typer(help="The steps of dvc.yaml and _quarto.yml. Not a public in
 def pin() -> None:
     """Record in pins.yaml the hash of each data set in params.yaml."""
     from vqaudit.params_file import load_params
-    from vqaudit.study import pins
+    from vqaudit.study import pins, pipeline, template
 
-    pins.pin(load_params())
+    params = load_params()
+    pins.pin(params)
+    if template.is_installed_study():
+        pipeline.write_pipeline(params)
 
 
 @stage.command("data")
@@ -130,8 +133,20 @@ def study_step(step: str) -> None:
 
 
 @stage.command()
+def tools() -> None:
+    """Refuse at once where the report could not be made in the end."""
+    from vqaudit.study.doctor.machine import lacking_tools
+
+    if lacks := lacking_tools({"report"}):
+        raise InputError("\n".join(lacks))
+
+
+@stage.command()
 def before_render() -> None:
     """Write the report's variables, and drop cached output that is out of date."""
+    from vqaudit.report.verification import require_report_extra
+
+    require_report_extra()
     from vqaudit.report import hooks
 
     hooks.before_render()

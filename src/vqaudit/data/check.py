@@ -3,26 +3,25 @@
 from collections import Counter
 from typing import Any
 
-from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name
+from vqaudit.data.catalogue import DataSet
 from vqaudit.data.pixels import pixel_hashes
 
 
-def describe(data: DataSet) -> dict[str, Any]:
-    """Count a catalogued data set's items, kinds and questions an image. No text is copied."""
-    entry = CATALOGUE[catalogue_name(data.source)]
-    pixels = pixel_hashes(data.media)
+def describe(data: DataSet, *, decode: bool = True) -> dict[str, Any]:
+    """Count a data set's items, kinds and questions an image. No text is copied."""
+    pixels = pixel_hashes(data.media) if decode else {}
     asked = Counter(file for item in data.items for file in item.question.media)
     return {
         "format": 1,
         "source": data.source,
         "title": data.title,
-        "domain": entry.domain,
-        "licence": entry.licence,
+        "domain": data.entry and data.entry.domain,
+        "licence": data.entry and data.entry.licence,
         "hash": data.hash,
         "items": len(data.items),
         "clusters": len({item.cluster for item in data.items}),
-        "images": len(pixels),
-        "distinct_images": len(set(pixels.values())),
+        "images": len(data.media),
+        "distinct_images": len(set(pixels.values())) if decode else None,
         "wordings": len({item.question.text.lower() for item in data.items}),
         "kinds": dict(sorted(Counter(item.kind for item in data.items).items())),
         "questions_an_image": {

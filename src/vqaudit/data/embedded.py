@@ -68,7 +68,7 @@ def package_file(package: str, name: str) -> File:
         path = Path(str(distribution(package).locate_file(f"{FOLDERS[package]}/{name}")))
     except PackageNotFoundError:
         raise UnavailableError(
-            f'{name}: comes with {package}, which is not installed. Run `pip install ".[scans]"`.'
+            f'{name}: comes with {package}, which is missing. Run `pip install "vqaudit[scans]"`.'
         ) from None
     return File(name, path, file_sha256(path))
 

@@ -70,7 +70,7 @@ def on_cluster(settings: ModelSettings, address: str) -> Model:
             "`ray start --head` printed."
         )
     if find_spec("ray") is None:
-        raise UnavailableError('--ray needs Ray. Run `pip install ".[ray]"` in the repository.')
+        raise UnavailableError('--ray needs Ray. Run `pip install "vqaudit[ray]"`.')
     here = open_model(settings)
     # Workers have their own working folders, and a hub branch can move between two look-ups.
     if Path(settings.source).is_dir():

@@ -53,10 +53,7 @@ def require_tuning() -> None:
 def _require(work: str, extra: str, libraries: Sequence[str]) -> None:
     for library in libraries:
         if find_spec(library) is None:
-            raise UnavailableError(
-                f"{work} needs {library}. Run `make setup` in the repository, "
-                f'or `pip install ".[{extra}]"`.'
-            )
+            raise UnavailableError(f'{work} needs {library}. Run `pip install "vqaudit[{extra}]"`.')
 
 
 def open_model(settings: ModelSettings) -> "LocalModel":

@@ -65,7 +65,7 @@ def medical_against_general(caption: str) -> None:
     results = Results.load()
     params = results.params
     rows = []
-    for test in results.tests(results.family()) + results.tests(results.family("imported")):
+    for test in results.tests(results.family("models")) + results.tests(results.family("imported")):
         if test["data"] not in results.headline_data:
             continue
         if results.is_medical(test["a"]) == results.is_medical(test["b"]):

@@ -144,7 +144,7 @@ def findings(results: Results) -> dict[str, str]:
     """The chapter's sentences."""
     return {
         "design": _design(results),
-        "image": _image(results),
+        "image": what_the_image_adds(results),
         "lookup": _lookup(results),
         "overlap": _overlap(results),
     }
@@ -159,7 +159,7 @@ def _design(results: Results) -> str:
     return f"The controls cover {listed(covered)}." if covered else NONE
 
 
-def _image(results: Results) -> str:
+def what_the_image_adds(results: Results) -> str:
     """What the right image adds over each control."""
     conditions = results.params.controls.conditions
     sentences = []

@@ -13,6 +13,7 @@ def table(caption: str) -> None:
     results = Results.load()
     models = results.params.models
     costs = {escape(results.model_label(m)): read_result(layout.cost(m)) for m in models}
+    costs = {label: cost for label, cost in costs.items() if "not_measured" not in cost}
     on_gpu = any(cost["gpu"] for cost in costs.values())
     rows = [
         [
@@ -28,7 +29,8 @@ def table(caption: str) -> None:
     ]
     headers = ["Model", "Precision", "Weights (M)", "Seconds to load", "Seconds a question"]
     headers += ["Peak memory (GB)", *(["On the GPU (GB)"] if on_gpu else [])]
-    notes = [_workload(results, next(iter(costs.values()))), _hardware(costs)]
+    notes = [_workload(results, next(iter(costs.values()))), _hardware(costs)] if costs else []
+    notes += ["Models behind an endpoint are not timed."] * (len(costs) < len(models))
     print_table("cost", " ".join([caption, *notes]), headers, rows, left=2)
 
 

@@ -90,10 +90,12 @@ def introduce() -> None:
             "and not for being telling."
         )
     else:
+        fetching = "run `vqaudit fetch` and render again, or " * bool(
+            _candidates(results, "medical")
+        )
         _print_div(
             "Worked examples appear in this chapter where the data is on disk and may be "
-            "published: run `vqaudit fetch` and render again, or `vqaudit explore` for a "
-            "local view."
+            f"published: {fetching or 'run '}`vqaudit explore` for a local view."
         )
 
 

@@ -1,6 +1,6 @@
 """The chapter on other tasks: scans, examples, exams, reports and cases."""
 
-from vqaudit.data.catalogue import CATALOGUE, catalogue_name
+from vqaudit.data.catalogue import catalogue_name
 from vqaudit.params_experiments import RULES, Topic
 from vqaudit.report.canvas import Point, ends_of, forest
 from vqaudit.report.markdown import print_table
@@ -218,7 +218,7 @@ def _title(results: Results, data: str) -> str:
     name = catalogue_name(designs[data].source)
     shared = sum(catalogue_name(design.source) == name for design in designs.values()) > 1
     detail = data.removeprefix(name).strip("-")
-    return CATALOGUE[name].title + (f" ({detail})" if shared and detail else "")
+    return designs[data].title + (f" ({detail})" if shared and detail else "")
 
 
 def _label(results: Results, model: str, data: str) -> str:

@@ -54,7 +54,7 @@ def differences() -> None:
             "significant" if test["verdict"] in ("better", "worse") else test["verdict"],
             *ends_of(test),
         )
-        for test in results.tests(results.family())
+        for test in results.tests(results.main_family)
     ]
     label = f"{METRICS[settings.primary]}, first minus second (points)"
     forest({label: found}, VERDICTS, settings.margin)

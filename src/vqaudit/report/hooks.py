@@ -15,6 +15,7 @@ from vqaudit.report.book.expected import expected_book
 from vqaudit.report.book.manuscript import chapter_files
 from vqaudit.report.book.prose import typed_results
 from vqaudit.report.book.seal import BOOK, hashes, study_files, write_seal
+from vqaudit.report.book.selection import write_chapters
 from vqaudit.report.book.sources import write_sources
 from vqaudit.report.claims import findings_in, load_claims, unshown_claims, unsupported_claims
 from vqaudit.report.explorer import write_explorer
@@ -24,6 +25,7 @@ from vqaudit.report.tracing import CITED
 from vqaudit.report.variables import variables
 from vqaudit.study.adapters import require_current_adapters
 from vqaudit.study.pins import load_pinned
+from vqaudit.study.template import is_installed_study
 
 VARIABLES = Path("_variables.yml")
 CACHES = (Path(".jupyter_cache"), Path("chapters/.jupyter_cache"))
@@ -35,6 +37,8 @@ def before_render() -> None:
     """Refuse typed results and unsupported claims, and write the variables."""
     results = Results.load()
     require_current_adapters(results.params)
+    if is_installed_study():
+        write_chapters(results.params, results)
     faults = [f"{path}, {fault}" for path in chapter_files() for fault in typed_results(path)]
     if faults := [*faults, *unsupported_claims()]:
         raise InputError("\n".join(faults))

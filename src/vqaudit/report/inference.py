@@ -21,7 +21,7 @@ def sensitivity(caption: str) -> None:
             interval(*(test["sensitivity"]["wording"][end] for end in ("low", "high")))
             + marks(test["sensitivity"]["wording"]),
         ]
-        for test in results.tests(results.family())
+        for test in results.tests(results.main_family)
     ]
     headers = ["Data set", "Pair", "McNemar p", "By question", "By image", "By wording"]
     print_table("sensitivity", caption, [*headers, "Its interval"], rows, left=2, grouped=1)

@@ -81,7 +81,7 @@ def findings(results: Results) -> dict[str, str]:
         "reading": {
             "logits": "The rating is the expected value of the five digits, in one forward pass.",
             "generated": "It gives a reason, and then writes its rating.",
-        }[results.params.judge.reading],
+        }[results.params.the_judge.reading],
         "threshold": span(f"{marks[0]:.2f}", f"{marks[-1]:.2f}")
         + (", by fold" if len(set(marks)) > 1 else ""),
         "probes": f"It passes {errors['wrong_passed']} of {errors['wrong']} wrong answers and "
@@ -138,12 +138,12 @@ def _gain(results: Results) -> str:
 
 
 def _name(results: Results) -> str:
-    return escape(Path(results.params.judge.model.source).name)
+    return escape(Path(results.params.the_judge.model.source).name)
 
 
 def _their_names(results: Results) -> dict[str, str]:
     unnamed = ("the first other judge", "the second other judge")
-    names = THEIR_NAMES.get(results.params.judge.compared_with or "", unnamed)
+    names = THEIR_NAMES.get(results.params.rated_by_others or "", unnamed)
     return dict(zip(("first", "second"), names, strict=True))
 
 

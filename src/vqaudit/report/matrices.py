@@ -65,7 +65,7 @@ def _heatmaps(cell: Cell, colours: str) -> None:
     """A triangle for each large medical data set, with the runs in order of their scores."""
     results = Results.load()
     metric = results.params.statistics.primary
-    tests = results.tests(results.family()) + results.tests(results.family("imported"))
+    tests = results.tests(results.family("models")) + results.tests(results.family("imported"))
     sets = [data for data in results.headline_data if any(t["data"] == data for t in tests)]
     if not sets:
         show_nothing()

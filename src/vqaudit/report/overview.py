@@ -8,8 +8,10 @@ from vqaudit.layout import RunName
 from vqaudit.params import BY_WORDING, LOOKUP
 from vqaudit.report.adaptation import at_home
 from vqaudit.report.canvas import canvas, model_styles, show, show_nothing
+from vqaudit.report.claims import said_in
 from vqaudit.report.markdown import print_table
 from vqaudit.report.results import Entry, Results, run_name
+from vqaudit.report.summary import summary
 from vqaudit.report.text import (
     TRAINED_MARK,
     difference,
@@ -89,6 +91,9 @@ def leaderboard(caption: str) -> None:
         if shown and name.data in sets and metric in run["metrics"]:
             cells.setdefault(name[::2], {})[name.data] = run["metrics"][metric]
 
+    # A model is general by default, which says nothing until some other is called medical.
+    kinds = any(map(results.is_medical, [*params.models, *params.imported.models]))
+
     def cell(model: str, data: str, found: Entry) -> str:
         return score(found[data]) + TRAINED_MARK * params.has_trained_on(model, data)
 
@@ -99,7 +104,7 @@ def leaderboard(caption: str) -> None:
             if condition == LOOKUP
             else "medical"
             if results.is_medical(model)
-            else "general",
+            else "general" * kinds,
             *(cell(model, data, found) if data in found else "" for data in sets),
         ]
         for (model, condition), found in sorted(
@@ -108,19 +113,25 @@ def leaderboard(caption: str) -> None:
     ]
     titles = [f"{escape(results.title(d))} (n = {results.data[d]['items']:,})" for d in sets]
     caption = f"{METRICS[metric]} {caption}"
-    print_table("leaderboard", caption, ["Model", "Kind", *titles], rows, left=2)
+    if any(row[1] for row in rows):
+        print_table("leaderboard", caption, ["Model", "Kind", *titles], rows, left=2)
+    else:
+        print_table("leaderboard", caption, ["Model", *titles], [[r[0], *r[2:]] for r in rows])
 
 
 def findings(results: Results) -> dict[str, str]:
-    """What the evidence is."""
+    """What the evidence is, and what it shows unless the study says that in its own words."""
     params = results.params
     ours = listed([escape(results.model_label(name)) for name in params.models])
     theirs = listed([escape(results.model_label(name)) for name in params.imported.models])
     questions = sum(results.data[name]["items"] for name in params.data)
+    evidence = [f"We ran {ours} on {questions:,} questions."] * bool(ours)
+    evidence += [
+        f"The answers of {theirs} are imported: we mark them, but cannot control them."
+    ] * (bool(theirs))
     return {
-        "evidence": f"We ran {ours} on {questions:,} questions."
-        + f" The answers of {theirs} are other people's, which we mark but cannot control."
-        * bool(theirs)
+        "evidence": " ".join(evidence),
+        "summary": "" if said_in("abstract") else summary(results),
     }
 
 

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from string import ascii_lowercase
 
 from vqaudit.data import rated_summaries
-from vqaudit.data.catalogue import CATALOGUE, catalogue_name
+from vqaudit.data.catalogue import catalogue_name
 from vqaudit.report.markdown import print_table
 from vqaudit.report.published_file import Credit, Source, load_published
 from vqaudit.report.results import Results
@@ -34,10 +34,8 @@ def credits(caption: str) -> None:
     rows = []
     experiments = results.params.experiments
     for data in results.params.all_sources.values():
-        name = catalogue_name(data.source)
-        entry = CATALOGUE[name]
-        credit = known.data.get(name) or Credit(maker=entry.credit)
-        rows.append((escape(entry.title), _made_by(credit), escape(entry.licence)))
+        credit = known.data.get(catalogue_name(data.source)) or Credit(maker=data.maker)
+        rows.append((escape(data.title), _made_by(credit), escape(data.terms)))
     if experiments.fact_checks:
         rows.append(("MTS-Dialog", escape(rated_summaries.CREDIT), rated_summaries.LICENCE))
     if any(design.topic == "cases" and not design.umls for design in experiments.designs.values()):
@@ -77,8 +75,10 @@ def _models(results: Results) -> Iterator[tuple[str, str]]:
         yield results.model_label(name), settings.source
     for name in params.imported.models:
         yield results.model_label(name), name
-    for role, helper in [("judge", params.judge.model), ("BERTScore", params.bertscore)]:
-        yield f"{PurePath(helper.source).name} ({role})", helper.source
+    helpers = {"judge": params.judge and params.judge.model, "BERTScore": params.bertscore}
+    for role, helper in helpers.items():
+        if helper:
+            yield f"{PurePath(helper.source).name} ({role})", helper.source
 
 
 def _made_by(credit: Credit) -> str:

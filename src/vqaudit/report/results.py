@@ -72,6 +72,16 @@ class Results:
         return {name: run for name, run in self.judged.items() if name.model in self.params.models}
 
     @property
+    def central(self) -> dict[RunName, Entry]:
+        """The main runs, or in a study without any, the imported ones."""
+        return self.own or self.judged
+
+    @property
+    def main_family(self) -> str | None:
+        """The tests between the study's own models or, if it has under two, with imported ones."""
+        return self.family("models" if len(self.params.models) > 1 else "imported")
+
+    @property
     def headline_data(self) -> list[str]:
         """The medical data sets that are large enough to speak of."""
         return [
@@ -101,7 +111,7 @@ class Results:
         title = str(self.data[data]["title"])
         return title if titles.count(title) == 1 else f"{title} ({data})"
 
-    def family(self, pairs: Pairs = "models") -> str | None:
+    def family(self, pairs: Pairs) -> str | None:
         """The family that tests a kind of pair, on the primary metric if there is a choice."""
         settings = self.params.statistics
         found = [name for name, family in settings.families.items() if family.pairs == pairs]

@@ -46,7 +46,9 @@ def models(caption: str) -> None:
     rows = [
         [
             escape(results.model_label(name)),
-            escape(Path(model.source).name if Path(model.source).is_absolute() else model.source),
+            escape(
+                Path(model.source).name if model.source.startswith(("/", ".")) else model.source
+            ),
             "`{}`".format((model.revision or "latest")[:8].replace("`", "").replace("|", "")),
             model.arithmetic,
             "on" if model.tiling else "off",
@@ -69,7 +71,7 @@ def imported(caption: str) -> None:
         ]
         for name, model in results.params.imported.models.items()
     ]
-    print_table("imported", caption, ["Model", "Data sets", "Answers published by"], rows, 3)
+    print_table("imported", caption, ["Model", "Data sets", "Answers by"], rows, 3)
 
 
 def primary(caption: str) -> None:
@@ -129,13 +131,14 @@ def all_metrics() -> None:
 def answer_counts(caption: str) -> None:
     """What became of the answers."""
     results = Results.load()
-    counts = ("n", "missing", "unreadable", "unsettled", "unjudged")
+    counts = {"n": "Answers", "missing": "Missing", "unreadable": "Unreadable"}
+    if results.params.judge:
+        counts |= {"unsettled": "To judge", "unjudged": "Unjudged"}
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for name, run in results.judged.items():
         totals[results.model_label(name.model)].update({count: run[count] for count in counts})
     rows = [[escape(model), *(f"{t[count]:,}" for count in counts)] for model, t in totals.items()]
-    headers = ["Model", "Answers", "Missing", "Unreadable", "To judge", "Unjudged"]
-    print_table("counts", caption, headers, rows)
+    print_table("counts", caption, ["Model", *counts.values()], rows)
 
 
 def tests(pairs: Pairs, caption: str) -> None:
@@ -167,7 +170,7 @@ def power(caption: str) -> None:
             f"{test['clusters']:,}",
             f"{test['needed']['clusters']:,}" if "needed" in test else "unknown",
         ]
-        for test in results.tests(results.family())
+        for test in results.tests(results.main_family)
     ]
     headers = ["Data set", "Pair", "Design effect", "Detectable", "Images", "Images needed"]
     print_table("power", caption, headers, rows, left=2, grouped=1)

@@ -11,7 +11,7 @@ IMPORTED_MARK, TRAINED_MARK, ROUGH_MARK, PARTIAL_MARK, WORDING_MARK = "◊†‡
 INFERRED_MARK, PRECISION_MARK = "≈≠"
 NOTES = {
     INFERRED_MARK: "Inferred from the text, since the file has no stop reasons.",
-    IMPORTED_MARK: "Other people's run, under another prompt.",
+    IMPORTED_MARK: "Imported: run by others or elsewhere, under another prompt.",
     TRAINED_MARK: "It or its base trained on this data set.",
     ROUGH_MARK: "Too few clusters or outcomes: the interval may be too narrow.",
     PARTIAL_MARK: "Some items have no score and are left out.",

@@ -29,24 +29,24 @@ from vqaudit.stats.clusters import ALPHA
 def variables(results: Results) -> dict[str, Any]:
     """The content of `_variables.yml`."""
     params, settings = results.params, results.params.statistics
-    primary = results.tests(results.family())
+    primary = results.tests(results.main_family)
 
     def with_verdict(*verdicts: str) -> str:
         return some(tally([test for test in primary if test["verdict"] in verdicts], primary))
 
     def total(count: str) -> str:
-        return f"{sum(run[count] for run in results.own.values()):,}"
+        return f"{sum(run[count] for run in results.central.values()):,}"
 
     groups = {
         "study": {
             "protocol": params.protocol,
             "primary": METRICS[settings.primary].lower(),
+            "models": "our models" if params.models else "the imported runs",
+            "rivals": "our own models" if len(params.models) > 1 else "the runs",
+            "tables": _tables(results),
         },
         "answers": {name: total(name) for name in ("n", "truncated", "unreadable")},
-        "bertscore": {
-            "model": escape(Path(params.bertscore.source).name),
-            "layer": str(setting(params.bertscore.layer)),
-        },
+        "bertscore": _encoder(results),
         "statistics": {
             "draws": f"{setting(settings.draws):,}",
             "margin": f"{100 * setting(settings.margin):g}",
@@ -66,9 +66,9 @@ def variables(results: Results) -> dict[str, Any]:
         },
         "findings": {
             "prompts": _prompts(results),
-            "medical": _ranges(results, results.own, settings.primary),
-            "closed": _ranges(results, results.own, "closed_accuracy"),
-            "open": _ranges(results, results.own, "open_accuracy"),
+            "medical": _ranges(results, results.central, settings.primary),
+            "closed": _ranges(results, results.central, "closed_accuracy"),
+            "open": _ranges(results, results.central, "open_accuracy"),
             "imported": _imported(results),
             "agreement": _agreement(results),
         },
@@ -76,7 +76,7 @@ def variables(results: Results) -> dict[str, Any]:
         "controls": controls.findings(results),
         "training": training.findings(results),
         "adaptation": adaptation.findings(results),
-        "judge": judge.findings(results),
+        "judge": judge.findings(results) if params.judge else {},
         "robustness": marking.findings(results)
         | inference.findings(results)
         | confidence.findings(results),
@@ -93,6 +93,29 @@ def _slots() -> list[str]:
     return [name.removeprefix("claims.") for name in names if name.startswith("claims.")]
 
 
+def _encoder(results: Results) -> dict[str, str]:
+    if not (encoder := results.params.bertscore):
+        return {}
+    return {"model": escape(Path(encoder.source).name), "layer": str(setting(encoder.layer))}
+
+
+def _tables(results: Results) -> str:
+    """What a reader should know of the data sets that the catalogue does not describe."""
+    sentences = []
+    for name, settings in results.params.all_data.items():
+        facts, title = results.data[name], escape(results.title(name))
+        if not settings.entry:
+            sentences.append(f"*{title}* is a table of this study's own.")
+        if settings.is_restricted:
+            sentences.append(f"No question, image, id or reply of *{title}* is published.")
+        if not settings.entry and facts["clusters"] != facts["images"]:
+            sentences.append(
+                f"Its questions form {facts['clusters']:,} groups that are taken as independent; "
+                "in the statistics, an *image* stands for such a group."
+            )
+    return " ".join(sentences)
+
+
 def _prompts(results: Results) -> str:
     prompts = {name: prompt_for(entry) for name, entry in results.params.conditions.items()}
     return " ".join(
@@ -104,24 +127,24 @@ def _prompts(results: Results) -> str:
 
 
 def _ranges(results: Results, runs: Mapping[RunName, Entry], metric: str) -> str:
-    """The lowest and highest score on each headline data set."""
+    """The lowest and highest score on each headline data set, or else on each."""
     phrases = []
-    for data in results.headline_data:
+    for data in results.headline_data or results.params.data:
         metrics = [run["metrics"] for name, run in runs.items() if name.data == data]
         if values := sorted(found[metric]["value"] for found in metrics if metric in found):
             reach = span(points(values[0]), points(values[-1]))
             phrases.append(f"{reach}% on {escape(results.title(data))}")
-    return " and ".join(phrases) or "not measured on a medical data set of useful size"
+    return " and ".join(phrases) or "not measured"
 
 
 def _imported(results: Results) -> str:
     metric = results.params.statistics.primary
     theirs = {name: run for name, run in results.judged.items() if name.condition == IMPORTED}
-    if not theirs:
-        return "No run is imported."
+    if not (theirs and results.own):
+        return ""
     labels = listed([escape(results.model_label(name)) for name in results.params.imported.models])
     return (
-        f"We also mark other people's answers, given under their own prompts, from {labels}. "
+        f"We also mark imported answers, given under their own prompts, from {labels}. "
         f"These score {_ranges(results, theirs, metric)}."
     )
 

@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     from vqaudit.report.book.expected import Book
 
 PACKAGES = ("lxml", "matplotlib", "pypdfium2", "seaborn", "simpleeval")
+NO_EXTRA = 'The report needs its extra. Run `pip install "vqaudit[report]"`.'
+
+
+def require_report_extra() -> None:
+    """Call before importing what makes tables and figures."""
+    if not all(map(find_spec, PACKAGES)):
+        raise UnavailableError(NO_EXTRA)
 
 
 def report_checks(params: Params) -> list[Task]:
@@ -23,7 +30,7 @@ def report_checks(params: Params) -> list[Task]:
     if not PROJECT.is_file():
         return _unavailable(f"{PROJECT}: not found, so this study has no report.")
     if not all(map(find_spec, PACKAGES)):
-        return _unavailable("The report needs its extra: pip install '.[report]'.")
+        return _unavailable(NO_EXTRA)
     from vqaudit.report.book.seal import BOOK, SEAL, seal_differences
     from vqaudit.report.claims import CLAIMS_FILE, unsupported_claims
 

@@ -34,6 +34,7 @@ def cost_stage(params: Params, model: str) -> None:
         notice(f"{model}: {NOT_MEASURED}. Its cost is not measured; its answers count tokens.")
         write_json(layout.cost(model), {"format": 1, "model": model, "not_measured": NOT_MEASURED})
         return
+    assert params.cost
     data = load_pinned(params, params.cost.data).of_images(params.cost.images, SEED)
     requests = requests_under(params.conditions[condition], data)
     # Images are fetched now, so that no repeat pays for a download.

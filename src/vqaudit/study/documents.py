@@ -10,9 +10,8 @@ from vqaudit.analysis import overlap
 from vqaudit.analysis.side_studies import ANALYSES, side_study
 from vqaudit.analysis.study import study_scores, study_statistics
 from vqaudit.data.catalogue import DataSet
-from vqaudit.data.check import describe
 from vqaudit.params import Params
-from vqaudit.study.stages import overlap_of, simulation_of
+from vqaudit.study.stages import counts_of, overlap_of, simulation_of
 from vqaudit.tuning.manifest import METRICS, validation_metrics
 
 
@@ -32,11 +31,11 @@ def documents(params: Params, on_disk: Callable[[str], DataSet]) -> dict[Path, D
         return side_study(params, name, scores())
 
     def audit(name: str) -> dict[str, Any]:
-        found = overlap_of(on_disk(name), download=False)
+        found = overlap_of(params, name, on_disk(name), download=False)
         return {"format": overlap.FORMAT, "version": versions.OVERLAP} | found
 
     def counts(name: str) -> dict[str, Any]:
-        return describe(on_disk(name))
+        return counts_of(params, name, on_disk(name))
 
     from_rows = partial(Document, "aggregates", "rows")
     found = {layout.STATISTICS: from_rows(lambda: study_statistics(params, scores()))}

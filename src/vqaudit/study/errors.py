@@ -10,6 +10,7 @@ from vqaudit.scoring.error_kinds import error_rows
 from vqaudit.scoring.protocols import PROTOCOLS
 from vqaudit.scoring.scores import write_rows
 from vqaudit.study.pins import load_pinned
+from vqaudit.study.restricted import kept_rows
 from vqaudit.study.runs import run_of
 
 
@@ -18,7 +19,8 @@ def errors_of(
 ) -> pd.DataFrame:
     """One row an item, under the study's protocol."""
     run = run_of(params, name, data, download=download)
-    return error_rows(run, mark_run(run, PROTOCOLS[params.protocol]))
+    rows = error_rows(run, mark_run(run, PROTOCOLS[params.protocol]))
+    return kept_rows(params.all_data[name.data], data, rows)
 
 
 def errors_stage(params: Params, name: RunName) -> None:

@@ -12,8 +12,11 @@ import yaml
 
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.layout import RESULTS
+from vqaudit.params import Params
 from vqaudit.params_file import SAFE_LOADER
 from vqaudit.study.checks import Task
+from vqaudit.study.restricted import NOT_IN_GIT, stays_out_of_git
+from vqaudit.study.template import is_installed_study
 
 LOCK_FILE, INPUTS_FILE = Path("dvc.lock"), Path("data.dvc")
 REMEDIES = {
@@ -22,8 +25,8 @@ REMEDIES = {
 }
 # What DVC appends to the hash of a folder.
 FOLDER_MARK = ".dir"
-# Left by file managers, and no part of any result.
-LITTER = {".DS_Store", "Thumbs.db"}
+# No part of any result.
+LITTER = {".DS_Store", "Thumbs.db", ".gitignore"}
 
 
 class Recorded(NamedTuple):
@@ -33,11 +36,12 @@ class Recorded(NamedTuple):
     source: str
 
 
-def hash_tasks() -> list[Task]:
+def hash_tasks(params: Params) -> list[Task]:
     """A task for each recorded output, and for each file in `results/` that is not one."""
     recorded: dict[Path, list[Recorded]] = defaultdict(list)
     tasks = []
-    for file in (LOCK_FILE, INPUTS_FILE):
+    # In a study that `init` began, a stage makes the pins.
+    for file in (LOCK_FILE,) if is_installed_study() else (LOCK_FILE, INPUTS_FILE):
         try:
             for path, entry in _outputs(file):
                 recorded[path].append(entry)
@@ -46,7 +50,7 @@ def hash_tasks() -> list[Task]:
     strays = [] if any(task.path == LOCK_FILE for task in tasks) else _files(RESULTS)
     strays = [path for path in strays if recorded.keys().isdisjoint([path, *path.parents])]
     return tasks + [
-        Task("hashes", path, partial(_faults, path, recorded.get(path, [])))
+        Task("hashes", path, partial(_faults, params, path, recorded.get(path, [])))
         for path in sorted([*recorded, *strays])
     ]
 
@@ -60,9 +64,11 @@ def dvc_hash(path: Path) -> str:
     return _md5(json.dumps(listing).encode()) + FOLDER_MARK
 
 
-def _faults(path: Path, recorded: Sequence[Recorded]) -> Iterator[str]:
+def _faults(params: Params, path: Path, recorded: Sequence[Recorded]) -> Iterator[str]:
     if not recorded:
         yield f"no stage in {LOCK_FILE} records it. Delete it, or run `dvc repro`."
+    elif not path.exists() and stays_out_of_git(params, path):
+        raise UnavailableError(NOT_IN_GIT)
     elif not path.exists():
         yield (
             f"is missing, though {recorded[0].source} records it. Restore it, or delete that "

@@ -178,7 +178,7 @@ def _candidates(study: Ledgers, part: _Part) -> list[Ledger]:
 
     def same_data(ledger: Ledger) -> bool:
         source = params.all_data[ledger.run.data].source if ledger.run else ledger.path.stem
-        return catalogue_name(source) == catalogue_name(theirs.data)
+        return catalogue_name(Path(source).name) == catalogue_name(Path(theirs.data).name)
 
     def likeness(ledger: Ledger) -> list[bool]:
         ours = ledger.labels()

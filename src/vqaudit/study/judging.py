@@ -26,6 +26,10 @@ CHECK_FILES = (JUDGE_PROBES, JUDGE_AGREEMENT)
 
 def judge_stage(params: Params, name: RunName) -> None:
     """Judge what no rule settles. A case that another run has had judged is not read again."""
+    if not params.judge:
+        name.verdicts.parent.mkdir(parents=True, exist_ok=True)
+        name.verdicts.touch()  # DVC wants its output. An earlier judge's verdicts are kept.
+        return
     data = load_pinned(params, name.data)
     cases = unsettled(mark_run(run_of(params, name, data), PROTOCOLS[params.protocol]))
     others = (other for other in judged_runs(params) if other.data == name.data and other != name)
@@ -37,6 +41,11 @@ def judge_stage(params: Params, name: RunName) -> None:
 
 def judge_check_stage(params: Params) -> None:
     """Have the judge rate the probes, and the cases that other judges have rated."""
+    if not params.judge:
+        for path in CHECK_FILES:
+            write_rows(Checks({}, {}).rows({}), path)
+            path.with_suffix(".jsonl").touch()
+        return
     rated = params.judge.compared_with
     # A file of the user's own is restricted, as their table would be.
     model = open_judge(params.judge, [rated] if rated and Path(rated).is_file() else [])
@@ -49,16 +58,16 @@ def judge_check_stage(params: Params) -> None:
 def check_rows(params: Params, path: Path, *, download: bool = True) -> pd.DataFrame:
     """The rows of one file of checks, from its stored verdicts. Needs no model."""
     checks, verdicts = _checks(params, path, download=download), path.with_suffix(".jsonl")
-    requests = judge_requests(checks.shown, params.judge.reading)
+    requests = judge_requests(checks.shown, params.the_judge.reading)
     return checks.rows(ratings(requests, read_answers(verdicts), verdicts))
 
 
 def _checks(params: Params, path: Path, *, download: bool = True) -> Checks:
     if path == JUDGE_PROBES:
         return probes()
-    if params.judge.compared_with is None:
+    if params.rated_by_others is None:
         return Checks({}, {})
-    file = pinned_file(RATINGS_PIN, params.judge.compared_with, download=download)
+    file = pinned_file(RATINGS_PIN, params.rated_by_others, download=download)
     return rated_by_others(file, PROTOCOLS[params.protocol])
 
 
@@ -70,5 +79,6 @@ def _judge(
     labels: Labels,
     known: Iterable[Answer] = (),
 ) -> None:
-    verdicts = run(model, judge_requests(cases, params.judge.reading), out, labels, known=known)
-    require_few_failures(params.judge.model, verdicts, out)
+    judge = params.the_judge
+    verdicts = run(model, judge_requests(cases, judge.reading), out, labels, known=known)
+    require_few_failures(judge.model, verdicts, out)

@@ -74,8 +74,8 @@ class Ledgers:
         self._download = download
         self._open: Callable[[ModelSettings], Model] = cache(_opened)
         self.answers = [self._answers(run) for run in layout.answered_runs(params)]
-        self.verdicts = [self._verdicts(run) for run in layout.judged_runs(params)]
-        self.checks = [self._check(path) for path in CHECK_FILES]
+        self.verdicts = [self._verdicts(run) for run in layout.judged_runs(params) if params.judge]
+        self.checks = [self._check(path) for path in CHECK_FILES if params.judge]
 
     def _answers(self, run: RunName) -> Ledger:
         return Ledger(
@@ -96,7 +96,7 @@ class Ledgers:
             else:
                 return []
             cases = unsettled(mark_run(answered, PROTOCOLS[self.params.protocol]))
-            return judge_requests(cases, self.params.judge.reading)
+            return judge_requests(cases, self.params.the_judge.reading)
 
         def labels() -> Labels:
             return Labels(JUDGE, self.data(run.data).source, run.condition)
@@ -105,7 +105,7 @@ class Ledgers:
 
     def _check(self, path: Path) -> Ledger:
         def ask() -> list[Request]:
-            judge = self.params.judge
+            judge = self.params.the_judge
             if path == layout.JUDGE_PROBES:
                 return judge_requests(probes().shown, judge.reading)
             if judge.compared_with is None:
@@ -118,7 +118,7 @@ class Ledgers:
         return Ledger(path.with_suffix(".jsonl"), None, self._judge, labels, ask)
 
     def _judge(self) -> Model:
-        return self._open(self.params.judge.model)
+        return self._open(self.params.the_judge.model)
 
 
 def _opened(settings: ModelSettings) -> Model:

@@ -1,17 +1,21 @@
 """A study's runs of every kind, as responses joined to their items."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 
 from vqaudit.conditions.condition import CONDITIONS, requests_under
 from vqaudit.conditions.staging import recorded
 from vqaudit.data.catalogue import DataSet
 from vqaudit.engine.lookup import Lookup, training_split
 from vqaudit.engine.runner import Labels
+from vqaudit.errors import UnavailableError
 from vqaudit.layout import RunName, side_runs, tuning_run
 from vqaudit.params import BY_WORDING, IMPORTED, LOOKUP, ModelSettings, Params
 from vqaudit.records import Request
 from vqaudit.scoring.runs import Response, Run, read_run
 from vqaudit.study.pins import pinned_answers
+from vqaudit.study.restricted import NOT_IN_GIT, stays_out_of_git
 from vqaudit.tuning.manifest import MANIFEST, Manifest, read_record
 
 
@@ -40,7 +44,16 @@ def requests_of(params: Params, name: RunName, data: DataSet) -> list[Request]:
 def labels_of(params: Params, name: RunName, data: DataSet) -> Labels:
     """What is written on each of a run's answers."""
     staging = recorded(params.all_conditions[name.condition], name.answers)
-    return Labels(name.model, items_of(params, name, data).source, name.condition, staging)
+    return Labels(
+        name.model, source_of(items_of(params, name, data), name), name.condition, staging
+    )
+
+
+def source_of(data: DataSet, name: RunName) -> str:
+    """A table is recorded relative to the answers, so that `vqaudit score` finds it."""
+    if not data.table:
+        return data.source
+    return Path(os.path.relpath(data.table, name.answers.parent)).as_posix()
 
 
 def run_of(params: Params, name: RunName, data: DataSet, *, download: bool = True) -> Run:
@@ -54,4 +67,11 @@ def run_of(params: Params, name: RunName, data: DataSet, *, download: bool = Tru
         replies = lookup.reply(requests_under(CONDITIONS["direct"], data))
         responses = {i.id: Response(r.text) for i, r in zip(data.items, replies, strict=True)}
         return Run(name.scores, data, f"{LOOKUP}@{training.hash[:8]}", responses)
-    return read_run(name.answers, items_of(params, name, data), download=download)
+    return stored_run(params, name, items_of(params, name, data), download=download)
+
+
+def stored_run(params: Params, name: RunName, data: DataSet, *, download: bool = True) -> Run:
+    """Read the answers of one of the study's own models."""
+    if stays_out_of_git(params, name.answers) and not name.answers.is_file():
+        raise UnavailableError(NOT_IN_GIT)
+    return read_run(name.answers, data, download=download)

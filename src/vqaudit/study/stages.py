@@ -28,13 +28,14 @@ from vqaudit.scoring.protocols import PROTOCOLS
 from vqaudit.scoring.scores import write_rows, write_scores
 from vqaudit.stats.simulation import simulate
 from vqaudit.study.pins import load_pinned
+from vqaudit.study.restricted import kept_audit
 from vqaudit.study.runs import labels_of, model_of, requests_of, run_of
 from vqaudit.study.scoring import scores_of
 
 
 def check_stage(params: Params, data: str) -> None:
     """Fetch and decode a data set, and record its counts."""
-    facts = describe(load_pinned(params, data))
+    facts = counts_of(params, data, load_pinned(params, data))
     write_json(layout.data_check(data), facts)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in facts["kinds"].items())
     notice(
@@ -45,7 +46,7 @@ def check_stage(params: Params, data: str) -> None:
 
 def overlap_stage(params: Params, data: str) -> None:
     """Look for a data set's images and questions in its training splits."""
-    write_overlap(layout.overlap_audit(data), overlap_of(load_pinned(params, data)))
+    write_overlap(layout.overlap_audit(data), overlap_of(params, data, load_pinned(params, data)))
 
 
 def infer_stage(params: Params, name: RunName) -> None:
@@ -71,7 +72,11 @@ def _local_model(params: Params, name: RunName) -> Model:
 
 
 def bertscore_stage(params: Params, name: RunName) -> None:
-    """Compute BERTScore for a run."""
+    """Compute BERTScore for a run. With no encoder, DVC still wants its output."""
+    if not params.bertscore:
+        name.bertscores.parent.mkdir(parents=True, exist_ok=True)
+        name.bertscores.touch()
+        return
     answered = run_of(params, name, load_pinned(params, name.data))
     cases = mark_run(answered, PROTOCOLS[params.protocol])
     write_bertscores(cases, params.bertscore, name.bertscores)
@@ -103,8 +108,17 @@ def simulation_stage(params: Params) -> None:
     write_json(layout.SIMULATION, simulation_of(params))
 
 
-def overlap_of(data: DataSet, *, download: bool = True) -> dict[str, Any]:
-    """The audit of a catalogued data set against all its training splits."""
+def counts_of(params: Params, name: str, data: DataSet) -> dict[str, Any]:
+    """What a data set holds. A table with only imported answers need not have its images."""
+    settings = params.all_data[name]
+    counts = describe(data, decode=bool(params.models or data.entry))
+    return counts | {"domain": settings.field, "licence": settings.terms}
+
+
+def overlap_of(
+    params: Params, name: str, data: DataSet, *, download: bool = True
+) -> dict[str, Any]:
+    """The audit of a data set against all its training splits in the catalogue."""
     sources = training_sources(data.source)
     found = audit(data, [load_catalogued(source, download=download) for source in sources])
     if sources and not found["all"]["complete"]:
@@ -112,7 +126,7 @@ def overlap_of(data: DataSet, *, download: bool = True) -> dict[str, Any]:
             f"{data.source}: the overlap audit lacks some images. Run `vqaudit fetch` on "
             f"{' and '.join(sources)}."
         )
-    return found
+    return kept_audit(params.all_data[name], data, found)
 
 
 def extraction_of(params: Params, sample: str, *, download: bool = True) -> pd.DataFrame:

@@ -25,7 +25,7 @@ from vqaudit.study.errors import errors_of
 from vqaudit.study.experiments import experiment_scores, fact_check_rows
 from vqaudit.study.hashes import hash_tasks
 from vqaudit.study.judging import CHECK_FILES, check_rows
-from vqaudit.study.pins import load_pinned, pinned_design
+from vqaudit.study.pins import changed_media, load_pinned, pinned_design
 from vqaudit.study.rerun import rerun_differences
 from vqaudit.study.runs import requests_of
 from vqaudit.study.scoring import scores_of
@@ -48,7 +48,8 @@ def verify(params: Params, *, rerun: bool, others: Sequence[Task] = ()) -> list[
             for path, (level, batch, recompute) in documents(params, on_disk).items()
         ),
         *_tuning_tasks(params),
-        *hash_tasks(),
+        *_media_tasks(params),
+        *hash_tasks(params),
     ]
     # A model uses every processor by itself.
     checks = run_tasks(tasks) + [run_task(task) for task in answers]
@@ -74,7 +75,7 @@ def _score_tasks(params: Params, on_disk: OnDisk) -> Iterator[Task]:
     yield from (Task("scores", n.scores, partial(scores, n)) for n in layout.run_names(params))
     yield from (Task("scores", n.errors, partial(errors, n)) for n in layout.error_runs(params))
     yield from (table(layout.audit_rows(name), audit_of, name) for name in params.audits)
-    yield from (table(path, check_rows, path) for path in CHECK_FILES)
+    yield from (table(path, check_rows, path) for path in CHECK_FILES if params.judge)
     yield from (table(layout.extractor_check(n), extraction_of, n) for n in params.extractor_checks)
 
 
@@ -105,6 +106,12 @@ def _tuning_tasks(params: Params) -> Iterator[Task]:
     for name in params.tuning.runs:
         yield Task("data", layout.tuning_run(name), partial(manifest_faults, params, name))
         yield Task("adapters", Path(ADAPTERS, name), partial(adapter_faults, name))
+
+
+def _media_tasks(params: Params) -> Iterator[Task]:
+    for name, settings in params.all_sources.items():
+        if params.models and not settings.entry:
+            yield Task("data", Path(settings.source), partial(changed_media, params, name))
 
 
 def _answer_tasks(params: Params) -> list[Task]:

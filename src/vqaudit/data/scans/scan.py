@@ -21,7 +21,7 @@ class MissingExtraError(ScanError):
     """A format whose decoder is not installed."""
 
     def __init__(self, what: str) -> None:
-        super().__init__(f'{what} needs the extra `scans`. Run `pip install ".[scans]"`.')
+        super().__init__(f'{what} needs the extra `scans`. Run `pip install "vqaudit[scans]"`.')
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,17 @@ from vqaudit.records import Answer
 def restricted_among(data: Iterable[DataSet], params: Params | None) -> list[str]:
     """Name a user's own tables, and any part of what the study or the catalogue restricts."""
     entries = params.all_sources.values() if params else ()
-    marked = {catalogue_name(entry.source) for entry in entries if entry.restricted}
+    marked = {catalogue_name(entry.source) for entry in entries if entry.is_restricted}
     marked |= {name for name, entry in CATALOGUE.items() if entry.restricted}
-    return sorted({d.source for d in data if d.table or catalogue_name(d.source) in marked})
+    free = {Path(entry.source).resolve() for entry in entries if not entry.is_restricted}
+    free -= {Path(entry.source).resolve() for entry in entries if entry.is_restricted}
+
+    def is_restricted(found: DataSet) -> bool:
+        if found.table:
+            return found.table.resolve() not in free
+        return catalogue_name(found.source) in marked
+
+    return sorted({found.source for found in data if is_restricted(found)})
 
 
 def open_endpoint(

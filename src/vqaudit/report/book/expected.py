@@ -9,7 +9,14 @@ from importlib import import_module
 from pathlib import Path
 
 from vqaudit.errors import InputError
-from vqaudit.report.book.manuscript import PACKAGE, VARIABLE, Call, chapter_files, read_chapter
+from vqaudit.report.book.manuscript import (
+    PACKAGE,
+    VARIABLE,
+    Call,
+    chapter_files,
+    parts_of,
+    read_chapter,
+)
 from vqaudit.report.markdown import Table, collecting_tables
 from vqaudit.report.results import Results
 from vqaudit.report.variables import variables
@@ -50,6 +57,16 @@ def expected_book() -> Book:
     calls = [call for path in chapters for part in read_chapter(path) for call in part.calls]
     slots |= {call.arguments[0] for call in calls if call.module == "claims"}
     return Book(chapters, tables, slots)
+
+
+def filled_tables(chapters: Mapping[Path, str]) -> set[str]:
+    """The labels of the tables in some chapters' text that have a row."""
+    with collecting_tables() as tables:
+        for path, text in chapters.items():
+            for part in parts_of(text, path):
+                for call in () if part.caption else part.calls:
+                    _printed(path, part.line, call)
+    return {f"tbl-{table.label}" for table in tables if table.rows}
 
 
 def _blocks(path: Path, values: Mapping[str, str]) -> Iterator[str]:

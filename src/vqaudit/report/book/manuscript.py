@@ -63,6 +63,11 @@ def read_chapter(path: Path) -> list[Part]:
         text = path.read_text(encoding="utf-8-sig")
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: unreadable ({error}). Correct it, or {PROJECT}.") from None
+    return parts_of(text, path)
+
+
+def parts_of(text: str, path: Path) -> list[Part]:
+    """The parts of a chapter's text."""
     parts, line = [], 1
     for number, piece in enumerate(CELL.split(text)):
         is_cell = number % 2

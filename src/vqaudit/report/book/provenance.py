@@ -112,7 +112,7 @@ def _behind_experiment(
 
 
 def _of_checks(results: Results, drawn: str) -> str:
-    fields = next(iter(results.own.values()))["signature"].split("|")
+    fields = next(iter(results.judged.values()))["signature"].split("|")
     return "|".join([*(f for f in fields if f.startswith(("protocol:", "judge:"))), drawn])
 
 

@@ -1,23 +1,29 @@
 """The explorer of a study, and the rule on what of it may be published."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from vqaudit import layout
 from vqaudit.conditions.swapping import derangement
-from vqaudit.data.catalogue import CATALOGUE, DataSet, catalogue_name, load_catalogued
+from vqaudit.data.catalogue import DataSet
 from vqaudit.engine.store import read_answers
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.layout import RunName
 from vqaudit.params import BASELINES, IMPORTED, LOOKUP, Params
+from vqaudit.params_data import DataSettings
 from vqaudit.report.explorer.content import Media, ShownData, ShownRun, Sight
 from vqaudit.report.explorer.folder import empty, fill
 from vqaudit.report.palette import model_colours
 from vqaudit.scoring.error_kinds import read_error_rows
 from vqaudit.scoring.scores import read_scores
+from vqaudit.study.pins import load_source
+from vqaudit.study.restricted import kept_ids
 from vqaudit.study.runs import items_of, run_of
 
+Shown = TypeVar("Shown")
 PREVIEW = "`vqaudit explore` shows them on your own machine."
 LIMITS = {
     "nothing": "This data set's text and images may not be published here. Replies are left out "
@@ -39,14 +45,14 @@ def write_explorer(params: Params, folder: Path, *, local: bool = False) -> None
 
 
 def _shown_data(params: Params, name: str, local: bool) -> ShownData:
-    source = params.all_data[name].source
-    entry = CATALOGUE[catalogue_name(source)]
+    settings = params.all_data[name]
     allowed = "all" if local else params.publishes(name)
     facts = _facts(name)
-    data = None if allowed == "nothing" else _on_disk(name, source, facts["hash"])
+    data = None if allowed == "nothing" else _on_disk(name, settings, facts["hash"])
     images = data.media if data and allowed == "all" else []
     notices = [LIMITS[allowed]] if allowed in LIMITS else []
-    remedy = f"To see them, run `vqaudit fetch {source}` and then `vqaudit explore`."
+    getting = f"run `vqaudit fetch {settings.source}`" if settings.entry else "put them back"
+    remedy = f"To see them, {getting} and then `vqaudit explore`."
     if data is None and allowed != "nothing":
         absent = "The questions, references and images were not on disk when this page was made."
         notices = [f"{absent} {remedy}"]
@@ -55,18 +61,22 @@ def _shown_data(params: Params, name: str, local: bool) -> ShownData:
     order = [*params.answering, *params.imported.models, *BASELINES]
     names = [run for run in layout.run_names(params) if run.data == name]
     names.sort(key=lambda run: order.index(run.model))
+    ids = kept_ids(settings, data) if data else {}
+
+    def as_stored(by_id: Mapping[str, Shown]) -> dict[str, Shown]:
+        return {ids.get(id_, id_): value for id_, value in by_id.items()}
+
     runs = []
     for run in names:
         replies, withheld = (
             ({}, "Not published") if allowed == "nothing" else _replies(params, run, data, local)
         )
         swaps = _swaps(params, run, data) if data and images else {}
-        runs.append(
-            replace(_verdicts(params, run), replies=replies, withheld=withheld, swaps=swaps)
-        )
-    items = data.items if data else ()
+        found = replace(_verdicts(params, run), withheld=withheld)
+        runs.append(replace(found, replies=as_stored(replies), swaps=as_stored(swaps)))
+    items = [replace(item, id=ids[item.id]) for item in data.items] if data else []
     return ShownData(
-        name, facts["title"], entry.credit, entry.licence, runs, items, images, notices
+        name, facts["title"], settings.maker, settings.terms, runs, items, images, notices
     )
 
 
@@ -78,14 +88,14 @@ def _facts(name: str) -> dict[str, str]:
     return facts
 
 
-def _on_disk(name: str, source: str, scored_hash: str) -> DataSet | None:
+def _on_disk(name: str, settings: DataSettings, scored_hash: str) -> DataSet | None:
     try:
-        data = load_catalogued(source, download=False)
+        data = load_source(settings, download=False)
     except UnavailableError:
         return None
     if data.hash != scored_hash:
         raise InputError(
-            f"{layout.data_check(name)}: was made from other items than {source} now has. "
+            f"{layout.data_check(name)}: was made from other items than {settings.source} now has. "
             "Run `dvc repro`."
         )
     return data
@@ -127,7 +137,10 @@ def _replies(
     """A run's replies by id, or the reason that there are none."""
     if name.condition == IMPORTED and not local:
         return {}, "Not published: other people's text"
-    if name.condition not in (IMPORTED, LOOKUP):
+    # Without a restricted data set, its replies cannot be matched with the stored ordinals.
+    if name.condition not in (IMPORTED, LOOKUP) and not (
+        data is None and params.all_data[name.data].is_restricted
+    ):
         return {answer.id: answer.text for answer in read_answers(name.answers)}, "Not on disk"
     if data is None:
         return {}, "Not on disk"

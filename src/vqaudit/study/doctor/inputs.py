@@ -6,6 +6,7 @@ from functools import partial
 import yaml
 
 from vqaudit.data.download import NotOnDiskError, fetch
+from vqaudit.data.pixels import pixel_hashes
 from vqaudit.errors import InputError
 from vqaudit.files import cache_folder
 from vqaudit.params import AUDIT_PIN, RATINGS_PIN, TUNING_PIN, Params
@@ -21,8 +22,8 @@ def data_findings(params: Params) -> Iterator[Finding]:
     """What is absent is a warning, since a stage would fetch it. What differs is a failure."""
     files = {key: run.file for key, run in params.imported.runs.items()}
     files |= {AUDIT_PIN + name: file for name, file in params.audits.items()}
-    if params.judge.compared_with:
-        files[RATINGS_PIN] = params.judge.compared_with
+    if params.rated_by_others:
+        files[RATINGS_PIN] = params.rated_by_others
     checks: dict[str, Callable[[], object]] = {
         name: partial(_check_data_set, params, name) for name in params.all_data
     }
@@ -56,6 +57,9 @@ def _finding(name: str, check: Callable[[], object]) -> Finding:
 
 
 def _check_data_set(params: Params, name: str) -> None:
-    media = load_pinned(params, name, download=False).media
+    data = load_pinned(params, name, download=False)
+    media = data.media
+    if data.table and params.models:
+        pixel_hashes(media)
     # Those on disk first, so that an absent image cannot hide a changed one.
     fetch(sorted(media, key=lambda file: not file.path.is_file()))

@@ -19,6 +19,10 @@ EXTRAS = {
     "report": ("dvc", "ipykernel", "jupyter_cache", "lxml", "matplotlib", "pypdfium2", "seaborn"),
 }
 QUARTO = (1, 9, 38)
+QUARTO_REMEDY = (
+    f"The report needs {'.'.join(map(str, QUARTO))} or newer. Run `pip install quarto-cli`, or "
+    "`conda install -c conda-forge quarto`."
+)
 # Where a container states its share of memory, under each version of cgroups.
 MEMORY_LIMITS = (
     Path("/sys/fs/cgroup/memory.max"),
@@ -62,12 +66,21 @@ def hardware_findings(machine: Machine) -> Iterator[Finding]:
         yield Finding("hardware", "torch", "warning", message, remedy)
 
 
+def lacking_tools(extras: Set[str]) -> list[str]:
+    """A line with the remedy for each of these extras that is missing, and for Quarto."""
+    return [
+        f"Missing {finding.subject}: {finding.message} {finding.remedy}"
+        for finding in software_findings(extras)
+        if finding.status != "ok" and finding.subject in {*extras, "quarto"}
+    ]
+
+
 def software_findings(needed: Set[str]) -> Iterator[Finding]:
     """An absent extra is a failure only if the work to do needs it."""
     for extra, libraries in EXTRAS.items():
         if absent := [library for library in libraries if find_spec(library) is None]:
             status: Status = "failure" if extra in needed else "warning"
-            remedy = f'Run `make setup` in the repository, or `pip install ".[{extra}]"`.'
+            remedy = f'Run `pip install "vqaudit[{extra}]"`.'
             yield Finding("software", extra, status, f"Lacks {', '.join(absent)}.", remedy)
         else:
             yield Finding("software", extra, "ok", "The extra is installed.")
@@ -76,8 +89,7 @@ def software_findings(needed: Set[str]) -> Iterator[Finding]:
         yield Finding("software", "quarto", "ok", f"Version {version[0]}.")
     else:
         message = f"Version {version[0]} is too old." if version else "Not found."
-        remedy = f"The report needs {'.'.join(map(str, QUARTO))} or newer; `make setup` gets it."
-        yield Finding("software", "quarto", "warning", message, remedy)
+        yield Finding("software", "quarto", "warning", message, QUARTO_REMEDY)
 
 
 def free_disk(folder: Path) -> int:

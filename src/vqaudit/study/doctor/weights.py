@@ -29,6 +29,7 @@ class Weights:
     shapes: Mapping[str, list[int]]
     place: str
     absent: Mapping[str, int] = field(default_factory=dict)
+    commit: str | None = None
 
 
 def weights_of(checkpoint: Checkpoint) -> Weights:
@@ -117,7 +118,7 @@ def _on_hub(checkpoint: Checkpoint) -> Weights:
     }
     shapes = {key: tensor.shape for file in files.values() for key, tensor in file.tensors.items()}
     place = f"{source} can be downloaded." if absent else f"{source} is downloaded."
-    return Weights(model_type, shapes, place, absent)
+    return Weights(model_type, shapes, place, absent, commit)
 
 
 def _in_cache(checkpoint: Checkpoint) -> Weights | None:

@@ -17,6 +17,7 @@ from vqaudit.params_file import PARAMS_FILE, SAFE_LOADER
 from vqaudit.study.hashes import LOCK_FILE, dvc_hash
 from vqaudit.study.ledgers import Ledger, Ledgers
 from vqaudit.study.pins import PIN_FILE
+from vqaudit.study.pipeline import VERSIONS_FILE
 from vqaudit.tuning.manifest import MANIFEST
 
 
@@ -49,18 +50,18 @@ def jobs_of(params: Params) -> list[Job]:
         }
         jobs.append(Job(name, settings, tuple(stage for stage in due if due[stage])))
 
-    judged, judge = layout.judged_runs(params), params.judge.model
+    judged = layout.judged_runs(params)
     to_come = any(run in judged for run in unanswered)
     judging = to_come or any(is_open(ledger) for ledger in study.verdicts + study.checks)
     encoding = to_come or any(run.bertscores not in current for run in judged)
-    encoder = ModelSettings(
-        source=params.bertscore.source, revision=params.bertscore.revision, precision="float32"
-    )
-    return [
-        *jobs,
-        Job("judge", judge, ("judge",) if judging else ()),
-        Job("encoder", encoder, ("bertscore",) if encoding else ()),
-    ]
+    if params.judge:
+        jobs.append(Job("judge", params.judge.model, ("judge",) if judging else ()))
+    if encoder := params.bertscore:
+        loaded = ModelSettings(
+            source=encoder.source, revision=encoder.revision, precision="float32"
+        )
+        jobs.append(Job("encoder", loaded, ("bertscore",) if encoding else ()))
+    return jobs
 
 
 def _is_full(ledger: Ledger) -> bool:
@@ -78,7 +79,7 @@ def _is_full(ledger: Ledger) -> bool:
 def _current_outputs() -> Iterator[Path]:
     """The outputs of the stages that `dvc.lock` records with today's settings and files."""
     settings = {file.name: _document(file) for file in (PARAMS_FILE, PIN_FILE)}
-    settings["versions.py"] = vars(versions)
+    settings["versions.py"] = settings[VERSIONS_FILE.name] = vars(versions)
     for stage in _document(LOCK_FILE).get("stages", {}).values():
         try:
             same = all(

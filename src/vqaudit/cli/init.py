@@ -1,0 +1,56 @@
+"""`vqaudit init`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vqaudit.cli.display import say, show_table
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(help="Where to write the study.")],
+    data: Annotated[
+        list[str] | None,
+        typer.Option(help="Your table of questions, or a catalogue name. May be repeated."),
+    ] = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="A hub id, a folder, or an endpoint's URL. May be repeated."),
+    ] = None,
+    model_name: Annotated[
+        list[str] | None, typer.Option(help="The server's name for each model that is a URL.")
+    ] = None,
+    answers: Annotated[
+        list[str] | None, typer.Option(help="A file of answers made elsewhere. May be repeated.")
+    ] = None,
+    judge: Annotated[
+        str | None, typer.Option(help="A language model that also accepts answers in other words.")
+    ] = None,
+    controls: Annotated[
+        bool, typer.Option(help="Also ask each model with no image, and with a wrong one.")
+    ] = True,
+    preset: Annotated[
+        str | None, typer.Option(help="The study to start from: embedded or reference.")
+    ] = None,
+) -> None:
+    """Write a study of your own: settings, stages and a report's chapters."""
+    from vqaudit.actions.planning import Wishes
+    from vqaudit.actions.starting import start_study
+    from vqaudit.study.doctor.machine import lacking_tools
+
+    given = (data or (), model or (), model_name or (), answers or ())
+    params = start_study(folder, Wishes(preset, *given, judge=judge, controls=controls))
+    rows = [["Data", name, entry.source] for name, entry in params.data.items()]
+    rows += [["Model", name, f"{m.source} ({m.arithmetic})"] for name, m in params.models.items()]
+    rows += [["Answers", run.model, run.file] for run in params.imported.runs.values()]
+    rows += [["Judge", "", params.judge.model.source]] if params.judge else []
+    show_table(["", "Name", "From"], rows, left=3)
+    models = [*params.models.values(), *([params.judge.model] if params.judge else [])]
+    extras = {"report"} | {"infer" for settings in models if not settings.endpoint}
+    extras |= {"tune" for settings in models if settings.quantisation}
+    for lack in lacking_tools(extras):
+        say(lack)
+    say(f"Wrote the study. Its settings are in {folder / 'params.yaml'}. To run it:")
+    say(f"  cd {shlex.quote(str(folder))} && dvc repro && quarto render && vqaudit verify")

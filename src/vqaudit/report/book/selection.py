@@ -1,0 +1,140 @@
+"""The chapters of a study that `init` began: the repository's, less what does not apply.
+
+A chapter says in comments what its parts need. `<!-- needs A | B -->` under a heading governs that
+section, and `<!-- if A | B -->` governs all up to its `<!-- end -->`. Any one name is enough.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import yaml
+
+from vqaudit import layout
+from vqaudit.params import Params
+from vqaudit.progress import notice
+from vqaudit.report.book.manuscript import PROJECT, chapter_files
+from vqaudit.report.published_file import load_published
+from vqaudit.report.results import Results
+from vqaudit.report.text import escape, listed
+from vqaudit.study.template import is_edited, keep_up_to_date, template_file
+
+Holds = Callable[[str], bool]
+# The innermost one, so that they can nest.
+SPAN = re.compile(r"<!-- if ([^>]*) -->((?:(?!<!-- if ).)*?)<!-- end -->", re.DOTALL)
+NEEDS = re.compile(r"^(#+) .*\n+<!-- needs (.*) -->\n", re.MULTILINE)
+GONE = "\0"
+FURNITURE = ("chapters/*.bib", "chapters/*.lua", "chapters/*.scss", "typst/*.typ")
+HEADING = (
+    "# Written before each render, until you edit it. `report.title` in params.yaml is its title.\n"
+)
+
+
+def write_chapters(params: Params, results: Results | None = None) -> None:
+    """Bring the book's files up to date. Without results, no table is known to be empty."""
+    project = yaml.safe_load(template_file(PROJECT).read_bytes())
+    whole = {Path(name): _read(name) for name in project["book"]["chapters"]}
+    known = features(params, results)
+
+    def chosen(tables: set[str] | None) -> dict[Path, str]:
+        def holds(name: str) -> bool:
+            return (tables is None or name in tables) if name.startswith("tbl-") else known[name]
+
+        return {path: text for path in whole if (text := selected(whole[path], holds))}
+
+    chapters = chosen(None)
+    if results:
+        from vqaudit.report.book.expected import filled_tables
+
+        chapters = chosen(filled_tables(chapters))
+    project["book"] |= {"chapters": [path.as_posix() for path in chapters], **_titles(params)}
+    texts: dict[Path, str | None] = {path: chapters.get(path) for path in whole}
+    if is_edited(PROJECT):
+        theirs = chapter_files()
+        for path in whole:
+            if path in theirs and path not in chapters:
+                del texts[path]
+            if (path in theirs) != (path in chapters):
+                advice = "add it to" if path in chapters else "take it out of"
+                notice(f"{path}: to suit this study, {advice} your {PROJECT}.")
+    texts[PROJECT] = HEADING + yaml.safe_dump(project, sort_keys=False, allow_unicode=True)
+    keep_up_to_date(texts | {path: _read(path) for path in _furniture()})
+
+
+def selected(text: str, holds: Holds) -> str:
+    """A chapter without the parts whose needs are not met, and without the comments."""
+
+    def met(names: str) -> bool:
+        return any([holds(name.strip()) for name in names.split("|")])
+
+    while SPAN.search(text):
+        text = SPAN.sub(lambda span: span[2] if met(span[1]) else GONE, text)
+    # A part that leaves must not leave its line, which would end a paragraph.
+    text = re.sub(rf"(?m)^[{GONE} ]*{GONE}\n|{GONE} ?", "", text)
+    while section := NEEDS.search(text):
+        start, rest = text[: section.start()], text[section.end() :]
+        if met(section[2]):
+            text = f"{start}{section[0].splitlines()[0]}\n{rest}"
+        else:
+            following = re.search(rf"^#{{1,{len(section[1])}}} ", rest, re.MULTILINE)
+            text = start + (rest[following.start() :] if following else "")
+    text = re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m) +$", "", text))
+    return text.strip() + "\n" if text.strip() else ""
+
+
+def features(params: Params, results: Results | None) -> dict[str, bool]:
+    """What a chapter may ask for, besides the label of a table that must have a row."""
+    runs, claims = layout.judged_runs(params), set()
+    if results:
+        from vqaudit.report.claims import load_claims  # Needs the extra, which `init` does not.
+
+        claims = set(load_claims().claims)
+    rivals = max(sum(run.data == data for run in runs) for data in params.data)
+    topics = {params.experiments.designs[run.data].topic for run in layout.experiment_runs(params)}
+    families = [f for f in params.statistics.families.values() if f.pairs == "models"]
+    found = {
+        # Only the repository's own study, which renders its chapters whole.
+        "ours": False,
+        "large": results is None or results.headline_data,
+        "models": params.models,
+        "imported": params.imported.runs,
+        "pairs": rivals > 1,
+        "three-runs": rivals > 2,
+        "several-metrics": len(params.models) > 1 and len(families) > 1,
+        "crowd": results and any("vqa_accuracy" in r["metrics"] for r in results.runs.values()),
+        "judge": params.judge,
+        "bertscore": params.bertscore,
+        "controls": params.models and params.controls.data and params.controls.conditions,
+        "alike": any(condition.within for condition in params.controls.conditions.values()),
+        "prompts": params.prompts.models and params.prompts.data and params.prompts.conditions,
+        "tuning": params.tuning.runs,
+        "experiments": topics or params.experiments.fact_checks,
+        "published": load_published().sources,
+        **{
+            topic: topic in topics
+            for topic in ("slices", "in-context", "choices", "reports", "cases")
+        },
+        **{slot: slot in claims for slot in ("settled", "open", "limitations")},
+    }
+    return {name: bool(value) for name, value in found.items()}
+
+
+def _titles(params: Params) -> dict[str, str]:
+    labels = [model.label or name for name, model in params.models.items()]
+    labels += [model.label for model in params.imported.models.values()]
+    models = listed(labels) if len(labels) <= 3 else "Vision-language models"
+    sets = [data.title for data in params.data.values()]
+    on = f" on {listed(sets)}" if len(sets) <= 3 else ""
+    return {
+        "title": escape(params.report.title or models + on),
+        "subtitle": "A report whose numbers vqaudit can recompute",
+    }
+
+
+def _furniture() -> Iterator[Path]:
+    root = template_file("")
+    return (path.relative_to(root) for pattern in FURNITURE for path in sorted(root.glob(pattern)))
+
+
+def _read(name: str | Path) -> str:
+    return template_file(name).read_text(encoding="utf-8")

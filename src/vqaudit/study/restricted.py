@@ -1,0 +1,103 @@
+"""What a study keeps of a restricted data set in git and on the site: nothing that names a case."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from vqaudit.data.catalogue import DataSet
+from vqaudit.files import digest, write_atomically
+from vqaudit.layout import RESULTS
+from vqaudit.params import Params
+from vqaudit.params_data import DataSettings
+from vqaudit.scoring.codes import answer_code
+from vqaudit.scoring.scores import TAG_PREFIX, Scores
+
+IGNORE_FILE = RESULTS / ".gitignore"
+HEADING = "# Replies to restricted data, with its own ids. Written by `vqaudit pin`.\n"
+NOT_IN_GIT = "Replies to restricted data stay out of git, and are not on this machine."
+CODES = ("wording", "answer_code", "class_code", "chosen_code")
+
+
+@dataclass(frozen=True)
+class Aliases:
+    """An ordinal for each id and cluster, and a key that only the data set's holder can work out."""
+
+    ids: Mapping[str, str]
+    clusters: Mapping[str, str]
+    key: str
+
+    @classmethod
+    def of(cls, data: DataSet) -> Self:
+        """Items are numbered in their order, and clusters in that of their names."""
+        names = sorted({item.cluster for item in data.items})
+        # Clusters that sort as before are resampled as before, and give the same intervals.
+        clusters = {name: str(n).zfill(len(str(len(names)))) for n, name in enumerate(names, 1)}
+        ids = {item.id: str(n) for n, item in enumerate(data.items, 1)}
+        content = [[i.id, i.cluster, i.question.text, i.references] for i in data.items]
+        return cls(ids, clusters, digest(content, 64))
+
+    def code(self, code: object) -> object:
+        """A plain hash would confirm a guess at the text behind it."""
+        return digest([self.key, code], len(code)) if code and isinstance(code, str) else code
+
+
+def kept_scores(settings: DataSettings, data: DataSet, scores: Scores) -> Scores:
+    """A run's scores, as the study stores them."""
+    return replace(scores, rows=kept_rows(settings, data, scores.rows))
+
+
+def kept_rows(settings: DataSettings, data: DataSet, rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows about some items of a whole data set, with aliases and only the listed tags."""
+    if not settings.is_restricted:
+        return rows
+    aliases, listed = Aliases.of(data), [TAG_PREFIX + tag for tag in settings.tags]
+    kept = rows[[name for name in rows if name in listed or not str(name).startswith(TAG_PREFIX)]]
+    changed = {"id": rows["id"].map(aliases.ids)}
+    changed |= {name: rows[name].map(aliases.code) for name in CODES if name in rows}
+    if "cluster" in rows:
+        changed["cluster"] = rows["cluster"].map(aliases.clusters)
+    if "answer_code" in rows:
+        # Calibration must still tell a bare yes from a bare no.
+        for word in ("yes", "no"):
+            said = rows["answer_code"] == [answer_code(id_, [word]) for id_ in rows["id"]]
+            changed["answer_code"][said] = [answer_code(i, [word]) for i in changed["id"][said]]
+    return kept.assign(**changed)
+
+
+def kept_ids(settings: DataSettings, data: DataSet) -> Mapping[str, str]:
+    """Each item's id in the stored rows."""
+    return Aliases.of(data).ids if settings.is_restricted else {i.id: i.id for i in data.items}
+
+
+def kept_audit(settings: DataSettings, data: DataSet, audit: dict[str, Any]) -> dict[str, Any]:
+    """An overlap audit with aliases, and without the ids of training items."""
+    if not settings.is_restricted:
+        return audit
+    ids = Aliases.of(data).ids
+    for found in filter(None, [*audit["training"], audit["all"]]):
+        found["ids"] = {kind: own and [ids[i] for i in own] for kind, own in found["ids"].items()}
+        found["pairs"] = [p | {"id": ids[p["id"]], "training_id": None} for p in found["pairs"]]
+    return audit
+
+
+def stays_out_of_git(params: Params, path: Path) -> bool:
+    """Whether a file or a folder in `results/` has replies to restricted data."""
+    return any(p.match(f"{RESULTS}/{rule}") for rule in _rules(params) for p in (path, path.parent))
+
+
+def write_ignore_file(params: Params) -> None:
+    """Have git ignore those files."""
+    if rules := "".join(f"/{rule}\n" for rule in _rules(params)):
+        write_atomically(IGNORE_FILE, HEADING + rules)
+    else:
+        IGNORE_FILE.unlink(missing_ok=True)
+
+
+def _rules(params: Params) -> Iterator[str]:
+    for name, settings in params.all_sources.items():
+        if settings.is_restricted:
+            yield from (f"{folder}/*/{name}" for folder in ("answers", "verdicts", "bertscore"))
+            yield f"verdicts/*/{name}.jsonl"
