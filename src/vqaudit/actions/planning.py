@@ -34,8 +34,8 @@ RESERVED = {"null", "true", "false", "yes", "no", "on", "off", IMPORTED, LOOKUP,
 COMMENTS = {
     "format": "Edit this and run `dvc repro`: only what a change touches runs again.\n"
     "# docs/study.md lists the keys. Paths start from this folder.",
-    "models": "Add `domain: medical` to a medical model, and `base: NAME` if it was tuned from one.",
-    "data": "A table is restricted: its text, its ids and the replies stay out of git and the report.",
+    "models": "Give a medical model `domain: medical`, and one tuned from another `base: NAME`.",
+    "data": "A table is restricted: its text, ids and replies stay out of git and the report.",
     "controls": "What each model scores without the right image.",
     "prompts": "Not in use. DVC needs the keys.",
 }

@@ -23,7 +23,7 @@ CODES = ("wording", "answer_code", "class_code", "chosen_code")
 
 @dataclass(frozen=True)
 class Aliases:
-    """An ordinal for each id and cluster, and a key that only the data set's holder can work out."""
+    """An ordinal for each id and cluster, and a key that only the data's holder can work out."""
 
     ids: Mapping[str, str]
     clusters: Mapping[str, str]

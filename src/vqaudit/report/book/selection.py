@@ -65,7 +65,8 @@ def selected(text: str, holds: Holds) -> str:
     """A chapter without the parts whose needs are not met, and without the comments."""
 
     def met(names: str) -> bool:
-        return any([holds(name.strip()) for name in names.split("|")])
+        # All are looked up, so that a mistyped one always fails.
+        return True in [holds(name.strip()) for name in names.split("|")]
 
     while SPAN.search(text):
         text = SPAN.sub(lambda span: span[2] if met(span[1]) else GONE, text)
