@@ -149,7 +149,8 @@ def test_private_or_absent_data_gives_one_hint_and_no_example(monkeypatch, capsy
     if publish == "text":
         monkeypatch.setattr(examples, "load_pinned", unavailable)
     printed = chapter(monkeypatch, capsys)
-    assert printed.count("{.examples}") == printed.count("vqaudit fetch") == 1
+    assert printed.count("{.examples}") == printed.count("vqaudit explore") == 1
+    assert ("vqaudit fetch" in printed) == (publish == "text")
     assert "Reference:" not in printed
 
 

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 import yaml
-from studies import start_dvc, tool
+from studies import ROOT, start_dvc, tool
 
+from vqaudit.params_file import load_params
 from vqaudit.study.checks import run_task
 from vqaudit.study.hashes import hash_tasks
 
+PARAMS = load_params(ROOT / "params.yaml")
 FILES = ["results/one.csv", "results/many/b.json", "results/many/a/肺.json", "results/many/a.json"]
 
 
@@ -37,7 +39,7 @@ def study(recorded, workdir):
 
 
 def outcomes(status):
-    checks = map(run_task, hash_tasks())
+    checks = map(run_task, hash_tasks(PARAMS))
     return {c.subject: c.reason or "".join(c.differences) for c in checks if c.status == status}
 
 

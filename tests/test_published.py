@@ -10,6 +10,7 @@ from scipy import stats
 from studies import ROOT
 
 from vqaudit.errors import InputError
+from vqaudit.params_data import DataSettings
 from vqaudit.params_file import load_params
 from vqaudit.report import published
 from vqaudit.report.expressions import Evaluator
@@ -86,10 +87,10 @@ def test_another_checkpoint_inherits_no_licence(monkeypatch, capsys):
     params = load_params(ROOT / "params.yaml")
     other = params.bertscore.model_copy(update={"source": "/home/me/encoder"})
     data = {
-        name: {"source": source, "licence": "Open"}
+        name: DataSettings(source=source, licence="Open")
         for name, source in [("a", "slake:test"), ("b", "slake:train,n=5"), ("c", "embedded:all")]
     }
-    results = Results(params.model_copy(update={"bertscore": other}), data, {}, [])
+    results = Results(params.model_copy(update={"bertscore": other, "data": data}), {}, {}, [])
     monkeypatch.setattr(Results, "load", lambda: results)
     published.credits("Credits.")
     text = capsys.readouterr().out

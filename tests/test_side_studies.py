@@ -132,7 +132,7 @@ def test_an_imported_run_pins_no_text_and_is_marked_wherever_it_is_named(results
     (leading,) = (line for line in shown.splitlines() if line.startswith("| Other◊ |"))
     assert leading.endswith("† |")
     assert shown.count("Other◊†") == 3
-    assert shown.count("Other people's run") == 4
+    assert shown.count("Imported: run by others") == 4
     assert "from Other◊" in variables(results)["findings"]["imported"]
 
 

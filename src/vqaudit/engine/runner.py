@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from vqaudit import versions
@@ -149,9 +149,9 @@ def run(
         found = {print_: row for print_, row in failed.items() if print_ not in retried} | found
         if pending:
             model.start()
-            rewritten = False
+            rewritten, title = False, f"{labels.model} on {PurePath(labels.data).name}"
             works = any(answer.stop != "failed" for answer in rows(requests))
-            with progress(f"{labels.model} on {labels.data}", len(pending), "replies") as advance:
+            with progress(title, len(pending), "replies") as advance:
                 for batch, replies in replies_to(model, pending):
                     # Asked each time, since a model may have left its fast path.
                     runtime, new = model.start(), []

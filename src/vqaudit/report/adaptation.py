@@ -22,7 +22,7 @@ from vqaudit.report.text import (
     verdict,
 )
 from vqaudit.report.tracing import setting
-from vqaudit.scoring.metrics import CORPUS_METRICS, METRICS, TEXT_METRICS
+from vqaudit.scoring.metrics import CORPUS_BLEU, METRICS, TEXT_METRICS
 
 NO_PAIR = "This study has no tuned model beside its base."
 NO_TEST = "This study tests no adapter on text metrics."
@@ -36,7 +36,7 @@ STEPS = {
     "unseen": "Wordings not seen",
     "unlike": "Images like none in training",
 }
-TEXT_COLUMNS = {"accuracy": METRICS["accuracy"], **CORPUS_METRICS, **TEXT_METRICS}
+TEXT_COLUMNS = {"accuracy": METRICS["accuracy"], **CORPUS_BLEU, **TEXT_METRICS}
 
 
 def gain_figure() -> None:

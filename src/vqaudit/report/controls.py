@@ -153,7 +153,7 @@ def findings(results: Results) -> dict[str, str]:
 def _design(results: Results) -> str:
     covered = [
         f"{'all ' * (test['n'] == results.data[data]['items'])}{test['n']:,} questions on "
-        f"{test['clusters']:,} {escape(test['title'])} images"
+        f"{test['clusters']:,} images of {escape(test['title'])}"
         for data, test in {t["data"]: t for t in results.tests(results.family("controls"))}.items()
     ]
     return f"The controls cover {listed(covered)}." if covered else NONE

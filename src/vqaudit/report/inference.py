@@ -81,12 +81,13 @@ def findings(results: Results) -> dict[str, str]:
         for test in results.comparisons
         if test["verdict"] == "inconclusive" != test["sensitivity"]["wording"]["verdict"]
     ]
+    lost = f"takes away {some(tally(fragile, found))} of them, and " if found else ""
+    unsupported = ", which the images do not support" if naive else ""
     return {
-        "sensitivity": f"Over all families, {share(found, results.comparisons)} tests reach a "
-        f"verdict. Clustered by wording, {some(tally(fragile, found))} of those no longer do, "
-        f"and {some(tally(gained, results.comparisons))} others do. "
-        f"Treating questions as independent would add {tally(naive, results.comparisons)} "
-        "verdicts that the images do not support.",
+        "sensitivity": "Over all families, there is a verdict in "
+        f"{share(found, results.comparisons)} tests. Clustering by wording {lost}adds "
+        f"{some(tally(gained, results.comparisons))}. Treating questions as independent would add "
+        f"{some(tally(naive, results.comparisons))}{unsupported}.",
         "replicates": f"{simulated['replicates']:,}",
         "simulation": "Our intervals cover the truth in "
         f"{reach('coverage', 'difference_coverage')} of replicates, and our test gives "

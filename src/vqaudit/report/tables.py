@@ -49,7 +49,9 @@ def models(caption: str) -> None:
             escape(
                 Path(model.source).name if model.source.startswith(("/", ".")) else model.source
             ),
-            "`{}`".format((model.revision or "latest")[:8].replace("`", "").replace("|", "")),
+            "`{}`".format(model.revision[:8].replace("`", "").replace("|", ""))
+            if model.revision
+            else "not pinned",
             model.arithmetic,
             "on" if model.tiling else "off",
         ]

@@ -90,7 +90,8 @@ def some(count: int) -> str:
 
 def share(chosen: Sequence[Any], among: Sequence[Any]) -> str:
     """How many of some entries were chosen, as in "3 of 8"."""
-    return f"{some(tally(chosen, among))} of {tally(among):,}"
+    count = tally(chosen, among)
+    return f"{some(count) if len(among) > 1 else count} of {tally(among):,}"
 
 
 def span(low: str, high: str) -> str:

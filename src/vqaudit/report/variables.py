@@ -24,6 +24,7 @@ from vqaudit.report.text import escape, listed, points, share, some, span
 from vqaudit.report.tracing import linked, setting, tally
 from vqaudit.scoring.metrics import METRICS
 from vqaudit.stats.clusters import ALPHA
+from vqaudit.stats.intervals import ENOUGH_CLUSTERS
 
 
 def variables(results: Results) -> dict[str, Any]:
@@ -113,6 +114,11 @@ def _tables(results: Results) -> str:
                 f"Its questions form {facts['clusters']:,} groups that are taken as independent; "
                 "in the statistics, an *image* stands for such a group."
             )
+    if not results.headline_data:
+        sentences.append(
+            f"No medical data set has the {setting(ENOUGH_CLUSTERS)} images that we ask for to "
+            "report ranks, breakdowns, kinds of error and calibration."
+        )
     return " ".join(sentences)
 
 

@@ -36,10 +36,10 @@ METRICS = {
     **CASE_CRITERIA,
     "rubric_score": "Rubric score",
 }
+CORPUS_BLEU = {"corpus_bleu": "Corpus BLEU", "corpus_bleu1": "Corpus BLEU-1"}
 # No item has these: they are computed over a whole run, from the counts in its rows.
 CORPUS_METRICS = {
-    "corpus_bleu": "Corpus BLEU",
-    "corpus_bleu1": "Corpus BLEU-1",
+    **CORPUS_BLEU,
     "macro_f1": "Macro-F1",
     "corpus_rubric_score": "Rubric score, clipped once",
 }

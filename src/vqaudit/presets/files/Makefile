@@ -2,12 +2,12 @@
 .PHONY: all report tools
 .NOTPARALLEL:
 
-# Runs what is stale, renders the report to _book/, and checks it.
+# Runs what is stale, renders the report to _book/, and checks it with a model.
 all: tools
 	vqaudit pin
 	dvc repro
 	quarto render
-	vqaudit verify
+	vqaudit verify --rerun
 
 # Renders and checks the stored results, with no torch, model or data.
 report: tools
