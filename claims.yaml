@@ -586,11 +586,12 @@ claims:
         and worded[0].n == worded[1].n
         and all(t.low < 0 < t.high for t in where(shots, condition="text-only"))
     - says: >-
-        The nearest pictures do help SmolVLM-256M, by {gain(one(shots, a="smolvlm-256m", condition="by-image"))}.
+        The nearest pictures do help: SmolVLM-256M by {gain(one(shots, a="smolvlm-256m", condition="by-image"))},
+        and SmolVLM-500M by {gain(one(shots, a="smolvlm-500m", condition="by-image"))}.
         But the last of those examples already has the right answer in
         {nearest.n - nearest.metrics.copies_wrong_last.n} problems, so this need not be learning.
       test: >-
-        one(shots, a="smolvlm-256m", condition="by-image").verdict == "better"
+        all(t.verdict == "better" for t in where(shots, condition="by-image"))
         and nearest.metrics.copies_wrong_last.n < nearest.n
 
   fig-in-context:

@@ -1,5 +1,6 @@
 """Scratch studies, and running the real tools in them."""
 
+import logging
 import os
 import re
 import shlex
@@ -42,6 +43,14 @@ def start_dvc():
     tool("dvc", "config", "core.check_update", "false")
 
 
+def stale():
+    """The stages that DVC would run."""
+    from dvc.repo import Repo
+
+    with Repo() as study:
+        return set(study.status())
+
+
 def reproduce_in_this_process(vqaudit, monkeypatch):
     """`dvc repro`, without importing torch anew for each of the many stages."""
     from dvc.dvcfile import Lockfile
@@ -56,6 +65,8 @@ def reproduce_in_this_process(vqaudit, monkeypatch):
 
     monkeypatch.setenv("DVC_NO_ANALYTICS", "1")
     monkeypatch.setattr("dvc.stage.run._run", stage)
+    # Its handlers keep the streams of the test that first imported it.
+    monkeypatch.setattr(logging.getLogger("dvc"), "handlers", [logging.NullHandler()])
     with Repo() as study:
         # DVC would rewrite its whole lock file after each stage, which takes longer than they do.
         with patch.object(Lockfile, "dump_stages"):
@@ -63,21 +74,23 @@ def reproduce_in_this_process(vqaudit, monkeypatch):
         Lockfile(study, "dvc.lock").dump_stages([s for s in done if not s.is_data_source])
 
 
-def run_chapter_cells(monkeypatch):
+def run_chapter_cells(monkeypatch, chapters):
     """Make every table and figure of the book without Quarto, and count the figures."""
     shown = []
     plt.switch_backend("agg")
     monkeypatch.setattr(plt, "show", lambda: shown.append(plt.close()))
-    for chapter in CHAPTERS:
+    for chapter in chapters:
         exec("\n".join(re.findall(r"```\{python\}\n(.*?)```", chapter.read_text(), re.DOTALL)), {})
     return len(shown)
 
 
-def assert_every_reference_resolves(monkeypatch, capsys):
-    figures = run_chapter_cells(monkeypatch)
-    prose = "".join(chapter.read_text() for chapter in CHAPTERS)
+def assert_every_reference_resolves(monkeypatch, capsys, chapters=CHAPTERS):
+    figures = run_chapter_cells(monkeypatch, chapters)
+    prose = "".join(chapter.read_text() for chapter in chapters)
     printed = set(re.findall(r"#(tbl-[\w-]+)", capsys.readouterr().out))
     assert set(re.findall(r"@(tbl-[\w-]*\w)", prose)) <= printed
+    labelled = re.findall(r"(?:\{#|#\| label: )((?:sec|fig)-[\w-]+)", prose)
+    assert set(re.findall(r"@((?:sec|fig)-[\w-]*\w)", prose)) <= set(labelled)
     assert figures == prose.count("#| label: fig-")
 
 

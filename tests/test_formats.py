@@ -16,6 +16,7 @@ from vqaudit.scoring import bertscore
 from vqaudit.scoring.error_kinds import read_error_rows
 from vqaudit.scoring.judge_checks import read_checks
 from vqaudit.scoring.scores import read_scores, write_rows
+from vqaudit.study import template
 from vqaudit.tuning.manifest import Manifest, SearchRecord, read_record
 
 FIRST = Path(__file__).parent / "formats" / "1"
@@ -78,3 +79,8 @@ def test_settings(monkeypatch):
     for name, settings in opened.items():
         stored = yaml.safe_load(Path(f"{name}.yaml").read_text())
         assert holds(settings.model_dump(mode="json"), stored), name
+
+
+def test_the_record_of_what_init_wrote(monkeypatch):
+    monkeypatch.setattr(template, "RECORD", FIRST / "written.json")
+    assert template._record() == json.loads((FIRST / "written.json").read_text())["written"] != {}

@@ -1,20 +1,10 @@
 """The `reference` preset as it stands, and from pixels to PDF with tiny models."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
-from studies import (
-    BOOK,
-    ROOT,
-    SOURCES,
-    copy_from_repository,
-    edit_yaml,
-    reproduce_in_this_process,
-    start_dvc,
-    tool,
-)
+from studies import ROOT, edit_yaml, reproduce_in_this_process, tool
 
 from vqaudit.data.catalogue import CATALOGUE, SOURCE
 from vqaudit.layout import STATISTICS
@@ -67,11 +57,8 @@ def shrink(params, tiny):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::DeprecationWarning:dvc")
 def test_the_preset_goes_through_dvc_and_quarto(workdir, tiny, vqaudit, monkeypatch):
-    copy_from_repository(workdir, SOURCES + BOOK)
-    shutil.copy(PRESET, "params.yaml")
+    assert vqaudit("init", ".", "--preset", "reference").code == 0
     edit_yaml("params.yaml", lambda params: shrink(params, tiny))
-    start_dvc()
-    assert vqaudit("pin").code == 0
     reproduce_in_this_process(vqaudit, monkeypatch)
     tool("quarto", "render")
     levels = vqaudit("verify", "--json").json["levels"]

@@ -9,11 +9,9 @@ import yaml
 from studies import (
     BOOK,
     ROOT,
-    SOURCES,
     copy_from_repository,
     edit_yaml,
     reproduce_in_this_process,
-    start_dvc,
     tool,
     write_tiny_params,
 )
@@ -119,14 +117,12 @@ fact_checks: {}
 def test_a_new_study_goes_from_pixels_to_pdf_and_is_never_stale(
     workdir, tiny, vqaudit, monkeypatch
 ):
-    copy_from_repository(workdir, SOURCES + BOOK)
+    assert vqaudit("init", ".").code == 0
     write_tiny_params(tiny, ["idefics3", "blip"])
     label = "<b>*x*</b> $y$ #z"
     edit_yaml("params.yaml", lambda params: params["models"]["blip"].update(label=label))
     edit_yaml("params.yaml", lambda params: params.update(experiments=yaml.safe_load(EXPERIMENTS)))
     edit_yaml("params.yaml", lambda params: params["rerun"]["data"].append("problems"))
-    start_dvc()
-    assert vqaudit("pin").code == 0
     reproduce_in_this_process(vqaudit, monkeypatch)
     STATISTICS.unlink()
     assert tool("dvc", "repro").stdout.count("Running stage") == 1

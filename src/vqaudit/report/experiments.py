@@ -133,7 +133,7 @@ def facts(caption: str) -> None:
         ]
         for entry in Results.load().analysis("experiments")["facts"]
     ]
-    headers = ["Ours", "People's", "n", "Pearson", "Spearman", "Token F1's Pearson"]
+    headers = ["Ours", "People's", "n", "Pearson", "Spearman", "Pearson of token F1"]
     print_table("facts", caption, headers, rows, left=2)
 
 

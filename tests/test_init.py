@@ -1,0 +1,244 @@
+"""`vqaudit init`, and the studies that it writes. `test_report.py` takes one through Quarto."""
+
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from scans import SECRETS, write_dicom
+from servers import completion, serving
+from studies import (
+    ROOT,
+    assert_every_reference_resolves,
+    edit_yaml,
+    reproduce_in_this_process,
+    stale,
+    tool,
+)
+
+from vqaudit.params_file import load_params
+from vqaudit.report import hooks
+from vqaudit.report.book.expected import expected_book
+from vqaudit.report.book.manuscript import chapter_files
+from vqaudit.report.book.selection import selected
+from vqaudit.report.explorer import write_explorer
+from vqaudit.report.text import as_text
+from vqaudit.study.doctor import machine
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:dvc")
+PRIVATE = (*SECRETS, "MRN-", "Zoë", "Larkspur", "quokka", "wombat")
+OURS = re.compile(r"SLAKE|VQA-RAD|VQAv2|SmolVLM|BLIP-VQA|LLaVA|Huatuo|MedGemma|Kvasir")
+IMAGES = 32
+
+
+@pytest.fixture
+def table(workdir):
+    """A workbook over JPEG and DICOM files, in which all that could name a case is marked."""
+    rng, rows = np.random.default_rng(0), []
+    Path("scans").mkdir()
+    for n in range(IMAGES):
+        name, pixels = f"Zoë {n}.{'jpg' if n % 2 else 'dcm'}", rng.integers(255, size=(8, 8))
+        if n % 2:
+            Image.fromarray(pixels.astype(np.uint8)).save(f"scans/{name}")
+        else:
+            write_dicom(Path("scans", name), pixels, series=n)
+        case = {"Image": f"scans\\{name}", "Ward": "Larkspur", "Modality": "CT" if n < 16 else "MR"}
+        rows += [
+            {
+                "ID": f"MRN-{n}a",
+                "Question": "Is a quokka seen?",
+                "Answer": ["no", "yes"][n % 4 > 0],
+            },
+            {"ID": f"MRN-{n}b", "Question": "What is beside the quokka?", "Answer": "wombat"},
+        ]
+        rows[-2:] = [row | case for row in rows[-2:]]
+    pd.DataFrame(rows).to_excel("My cases.xlsx", index=False)
+    return pd.DataFrame(rows)
+
+
+@pytest.fixture
+def start(vqaudit, monkeypatch):
+    """Write a study, go into it, and run its stages."""
+
+    def started(*arguments):
+        outcome = vqaudit("init", "study", *arguments)
+        assert outcome.code == 0, outcome.err
+        monkeypatch.chdir("study")
+        edit_yaml("params.yaml", lambda p: p["simulation"].update(replicates=20, clusters=[10]))
+        edit_yaml("params.yaml", lambda p: p["statistics"].update(draws=1000))
+        reproduce_in_this_process(vqaudit, monkeypatch)
+
+    return started
+
+
+@pytest.fixture
+def report(vqaudit, monkeypatch, capsys):
+    """The chapters' names and their text, once they are seen to be whole and verified."""
+
+    def checked():
+        hooks.before_render()
+        capsys.readouterr()
+        assert_every_reference_resolves(monkeypatch, capsys, chapter_files())
+        book = expected_book()
+        assert [table.label for table in book.tables if not table.rows] == []
+        text = text_of(book)
+        assert not OURS.findall(text)
+        assert "<!--" not in "".join(path.read_text() for path in chapter_files())
+        levels = vqaudit("verify", "--json").json["levels"]
+        assert {levels[name]["status"] for name in ("hashes", "aggregates", "scores")} == {"passed"}
+        return {path.stem for path in chapter_files()}, text
+
+    return checked
+
+
+def text_of(book):
+    return as_text(" ".join(block for blocks in book.chapters.values() for block in blocks))
+
+
+def answers_file(table, name, yes_no):
+    replies = [yes_no if id_.endswith("a") else "wombat" for id_ in table["ID"]]
+    pd.DataFrame({"id": table["ID"], "prediction": replies}).to_csv(name, index=False)
+    return name
+
+
+def test_a_workbook_and_two_models_give_a_report_that_names_no_case(
+    table, tiny, start, report, vqaudit
+):
+    start("--data", "My cases.xlsx", "--model", tiny("idefics3"), "--model", tiny("blip"))
+    chapters, text = report()
+    assert {"significance", "controls", "errors"} <= chapters
+    assert not {"judge", "adaptation", "beyond"} & chapters
+    assert "On the 64 questions of My cases" in text
+    assert "by modality" in text
+
+    write_explorer(load_params(), Path("_book/explorer"))
+    tool("git", "init", "--quiet")
+    tracked = tool("git", "ls-files", "--others", "--exclude-standard").stdout.splitlines()
+    assert "results/scores/blip/my-cases/direct.csv" in tracked
+    assert not [name for name in tracked if name.startswith("results/answers")]
+    public = [*map(Path, tracked), *filter(Path.is_file, Path("_book").rglob("*"))]
+    published = text + "".join(path.read_text() for path in public)
+    assert [word for word in PRIVATE if word in published] == []
+    assert "MRN-0a" in Path("results/answers/blip/my-cases/direct.jsonl").read_text()
+
+    assert stale() == set()
+    Image.new("L", (8, 8)).save("../scans/Zoë 1.jpg")
+    assert stale() == {"pin"}
+    assert "the media of my-cases have changed" in str(vqaudit("verify", "--json").json)
+    assert vqaudit("pin").code == 0
+    assert "infer@blip-my-cases-direct" in stale()
+
+    # A reviewer has the tracked files alone.
+    for name in ("results/answers", "../scans"):
+        shutil.rmtree(name)
+    Path("../My cases.xlsx").unlink()
+    shutil.rmtree("_book")
+    assert text_of(expected_book()) == text
+    assert vqaudit("verify", "--json").json["levels"]["aggregates"]["status"] == "passed"
+
+
+def test_imported_answers_alone(table, start, report, vqaudit, monkeypatch):
+    files = [answers_file(table, f"{word}-sayer.csv", word) for word in ("yes", "no")]
+    shutil.rmtree("scans")
+    start("--data", "My cases.xlsx", "--answers", files[0], "--answers", files[1])
+    chapters, text = report()
+    assert "controls" not in chapters
+    # Three in four references are yes, and both have every open question right.
+    assert re.search(r"is 87\.5‡ \([^)]*\) for yes-sayer◊ and 62\.5 \([^)]*\) for no-sayer◊", text)
+    assert re.search(r"no-sayer◊ is behind yes-sayer◊", text)
+
+    table.assign(Answer=table["Answer"].replace("no", "yes")).to_excel("../My cases.xlsx")
+    edited = Path("chapters/methods.qmd").read_text() + "\nIn my own words.\n"
+    Path("chapters/methods.qmd").write_text(edited)
+    reproduce_in_this_process(vqaudit, monkeypatch)
+    text = report()[1]
+    assert re.search(r"100\.0‡ \([^)]*\) for yes-sayer◊", text)
+    assert Path("chapters/methods.qmd").read_text() == edited
+
+
+def test_one_model_behind_an_endpoint_with_no_controls(table, start, report):
+    with serving() as server:
+        server.script = lambda _: completion("yes")
+        model = ("--model", server.url, "--model-name", "served")
+        start("--data", "My cases.xlsx", *model, "--no-controls")
+    chapters, text = report()
+    assert not {"significance", "controls"} & chapters
+    assert re.search(r"accuracy in percent is 37\.5\S* \([^)]*\) for served\.", text)
+
+
+def test_with_no_arguments_it_is_the_embedded_study(workdir, vqaudit):
+    outcome = vqaudit("init", "my study")
+    assert "cd 'my study' && dvc repro" in outcome.out
+    params = load_params(Path("my study/params.yaml"))
+    assert (list(params.data), len(params.models)) == (["embedded"], 2)
+    assert "src/vqaudit" not in Path("my study/dvc.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--preset", "refrence"], "choose from embedded, reference"),
+        (["--data", "absent.xlsx"], "absent.xlsx"),
+        (["--data", "My cases.xlsx"], "Zoë 3.jpg"),
+        (["--model", "http://127.0.0.1:9/v1"], "--model-name"),
+        (["--model", "commonest"], "is a baseline"),
+        (["--answers", "absent.csv"], "absent.csv"),
+    ],
+)
+def test_a_slip_is_named_and_nothing_is_written(table, vqaudit, arguments, message):
+    Path("scans/Zoë 3.jpg").write_bytes(b"no picture")
+    outcome = vqaudit("init", "study", *arguments)
+    assert (outcome.code, Path("study").exists()) == (2, False)
+    assert message in outcome.err
+
+
+def test_no_file_is_written_over(workdir, vqaudit):
+    Path("Makefile").write_text("mine")
+    outcome = vqaudit("init", ".")
+    assert (outcome.code, [path.name for path in workdir.iterdir()]) == (2, ["Makefile"])
+    assert "already has Makefile" in outcome.err
+
+
+def test_a_missing_extra_and_a_missing_quarto_name_their_commands(workdir, vqaudit, monkeypatch):
+    monkeypatch.setattr(machine, "find_spec", lambda _: None)
+    monkeypatch.setenv("PATH", "")
+    said = vqaudit("init", ".").out
+    assert all(f'pip install "vqaudit[{extra}]"' in said for extra in ("infer", "report"))
+    assert machine.QUARTO_REMEDY in said
+    assert vqaudit("stage", "tools").code == 2
+
+
+def test_the_parts_of_a_chapter():
+    chapter = (
+        "# A\n\nOne<!-- if x -->, two<!-- if y --> and three<!-- end --><!-- end -->.\n\n"
+        "## B\n\n<!-- needs y | z -->\n\nFour.\n\n### C\n\nFive.\n\n## D\n\nSix.\n"
+    )
+    assert selected(chapter, {"x"}.__contains__) == "# A\n\nOne, two.\n\n## D\n\nSix.\n"
+    assert selected(chapter, {"z"}.__contains__) == (
+        "# A\n\nOne.\n\n## B\n\nFour.\n\n### C\n\nFive.\n\n## D\n\nSix.\n"
+    )
+
+
+@pytest.mark.slow
+def test_a_wheel_writes_the_same_study_as_the_checkout(workdir, vqaudit):
+    tool(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", "dist", ROOT)
+    (wheel,) = Path("dist").glob("vqaudit-*.whl")
+    zipfile.ZipFile(wheel).extractall("site")
+    program = (
+        "import sys; sys.path.insert(0, sys.argv.pop(1)); import vqaudit.cli as cli\n"
+        "assert cli.__file__.startswith(sys.path[0]); cli.main()"
+    )
+    subprocess.run([sys.executable, "-c", program, workdir / "site", "init", "theirs"], check=True)
+    assert vqaudit("init", "ours").code == 0
+
+    def files(folder):
+        paths = filter(Path.is_file, Path(folder).rglob("*"))
+        return {path.relative_to(folder): path.read_bytes() for path in paths}
+
+    assert files("theirs") == files("ours")
