@@ -649,6 +649,10 @@ claims:
         {score(one(experiments.runs, model="commonest-option", data="casimedicos").metrics.accuracy)}. The judge
         read only {judged_case.n} of them, and {case.truncated} of all the explanations ran into the token limit.
       test: one(experiments.tests, data="casimedicos").verdict == "inconclusive"
+    - says: >-
+        The judge often began a sentence in place of a rating: it rated the key points of just
+        {judged_case.metrics.judge_key_points.n}.
+      test: judged_case.metrics.judge_key_points.n < judged_case.n
 
   facts:
     - says: >-

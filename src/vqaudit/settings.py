@@ -19,9 +19,10 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _no_key_is_mistyped(cls, given: object) -> object:
-        for key in given if isinstance(given, dict) else ():
+        keys = list(given) if isinstance(given, dict) else []
+        for key in keys:
             if key not in cls.model_fields:
-                unused = [name for name in cls.model_fields if name not in given]
+                unused = [name for name in cls.model_fields if name not in keys]
                 for meant in get_close_matches(str(key).lower(), unused, 1, 0.7):
                     context = {"key": key, "meant": meant}
                     raise PydanticCustomError("mistyped", "did you mean `{meant}`?", context)
