@@ -1,5 +1,6 @@
 """Hashes, the cache folder, and writes that a kill cannot leave half done."""
 
+import csv
 import hashlib
 import json
 import os
@@ -61,6 +62,17 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_json(path: Path, value: object) -> None:
     """Write strict JSON that makes readable diffs."""
     write_atomically(path, json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def cached_rows(path: Path, format_: str) -> list[dict[str, str]]:
+    """The rows of a CSV file that can be computed again, and so need not be there."""
+    if not path.is_file():
+        return []
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    if any(row.get("format") != format_ for row in rows):
+        raise InputError(f"{path}: is not in format {format_}. Upgrade vqaudit, or delete it.")
+    return rows
 
 
 def inert(cell: str) -> str:

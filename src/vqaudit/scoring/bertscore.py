@@ -8,7 +8,7 @@ from pathlib import Path
 from vqaudit import versions
 from vqaudit.engine.model import require_torch
 from vqaudit.errors import InputError
-from vqaudit.files import digest, write_atomically
+from vqaudit.files import cached_rows, digest, write_atomically
 from vqaudit.params import BertScoreSettings
 from vqaudit.scoring.cases import Case
 
@@ -64,10 +64,5 @@ def _fingerprint(case: Case, settings: BertScoreSettings) -> str:
 
 
 def _stored(path: Path) -> dict[str, float]:
-    if not path.is_file():
-        return {}
-    with path.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    if any(row.get("format") != FORMAT for row in rows):
-        raise InputError(f"{path}: is not in format {FORMAT}. Upgrade vqaudit, or delete the file.")
+    rows = cached_rows(path, FORMAT)
     return {row["fingerprint"]: float(row["f1"]) for row in rows}
