@@ -30,6 +30,7 @@ from vqaudit.report.book.selection import selected
 from vqaudit.report.explorer import write_explorer
 from vqaudit.report.text import as_text
 from vqaudit.study.doctor import machine
+from vqaudit.tuning.manifest import validation_metrics
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:dvc")
 PRIVATE = (*SECRETS, "MRN-", "Zoë", "Larkspur", "quokka", "wombat")
@@ -170,6 +171,29 @@ def test_one_model_behind_an_endpoint_with_no_controls(table, start, report):
     chapters, text = report()
     assert not {"significance", "controls"} & chapters
     assert re.search(r"accuracy in percent is 37\.5\S* \([^)]*\) for served\.", text)
+
+
+def test_a_judge_behind_an_endpoint(table, start, report):
+    table.assign(Prediction="a burrower").to_csv("guesses.csv", index=False)
+    with serving() as server:
+        server.script = lambda _: completion("Rating: 5")
+        start("--answers", "guesses.csv", "--judge", server.url, "--model-name", "rater")
+    chapters, text = report()
+    assert "judge" in chapters
+    # It passes each open answer, and the rules fail each yes/no one.
+    assert "The judge adds 50.0 points" in text
+
+
+def test_tuning_on_a_table_pins_none_of_its_ids(table, tiny, vqaudit):
+    assert vqaudit("init", ".", "--data", "My cases.xlsx", "--model", tiny("idefics3")).code == 0
+    run = {"base": "idefics3", "train": "My cases.xlsx", "condition": "direct"}
+    edit_yaml(
+        "params.yaml", lambda p: p["tuning"]["runs"].update(t=run | {"recipe": {"epochs": 1}})
+    )
+    assert vqaudit("pin").code == vqaudit("stage", "tuning", "tune", "t").code == 0
+    pinned = "".join(path.read_text() for path in Path("results/tuning/t").iterdir())
+    assert [word for word in PRIVATE if word in pinned] == []
+    assert validation_metrics(Path("results/tuning/t")) == validation_metrics(Path("adapters/t"))
 
 
 def test_with_no_arguments_it_is_the_embedded_study(workdir, vqaudit):

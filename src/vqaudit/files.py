@@ -64,6 +64,12 @@ def write_json(path: Path, value: object) -> None:
     write_atomically(path, json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
 
 
+def leave_blank(path: Path) -> None:
+    """See that a stage's output is there, with no rows unless it has some."""
+    if not path.is_file():
+        write_atomically(path, "\n")  # DVC warns of an empty file, in every stage that reads it.
+
+
 def cached_rows(path: Path, format_: str) -> list[dict[str, str]]:
     """The rows of a CSV file that can be computed again, and so need not be there."""
     if not path.is_file():

@@ -78,10 +78,16 @@ def planned(wishes: Wishes, folder: Path) -> str:
         _use_data(study, sets, folder)
     if wishes.answers:
         study["imported"] = _imported(wishes, study, next(iter(sets.values()), None), folder)
-    if wishes.models or wishes.model_names or wishes.answers:
-        study["models"] = _models(wishes, folder, taken=study["imported"]["models"])
+    names = _served_names(wishes)
+    if wishes.models or wishes.answers:
+        study["models"] = _models(wishes, names, folder, taken=study["imported"]["models"])
     if wishes.judge:
-        study["judge"] = {"model": _model(wishes.judge, None, folder), "reading": "logits"}
+        judge = _model(wishes.judge, names, folder)
+        # Every server can write a rating, and not every one gives log-probabilities.
+        study["judge"] = {
+            "model": judge,
+            "reading": "generated" if "endpoint" in judge else "logits",
+        }
     served = [name for name, model in study["models"].items() if "endpoint" in model]
     if not (wishes.controls and study["models"] and study["controls"]["data"]):
         study["controls"] |= {"data": {}, "conditions": {}}
@@ -148,13 +154,20 @@ def _imported(wishes: Wishes, study: Document, data: DataSet | None, folder: Pat
     return found
 
 
-def _models(wishes: Wishes, folder: Path, taken: Document) -> Document:
-    served = list(wishes.model_names)
-    if len(served) != sum("://" in source for source in wishes.models):
-        raise InputError("--model-name: give one for each --model that is a URL, in their order.")
+def _served_names(wishes: Wishes) -> Iterator[str]:
+    urls = [source for source in (*wishes.models, wishes.judge or "") if "://" in source]
+    if len(wishes.model_names) != len(urls):
+        raise InputError(
+            "--model-name: give one for each --model that is a URL, in their order, and then one "
+            "for such a --judge."
+        )
+    return iter(wishes.model_names)
+
+
+def _models(wishes: Wishes, names: Iterator[str], folder: Path, taken: Document) -> Document:
     models: Document = {}
     for source in wishes.models:
-        model = _model(source, served.pop(0) if "://" in source else None, folder)
+        model = _model(source, names, folder)
         others = [*models.values(), *taken.values()]
         label = model.pop("label", None) or Path(model["source"]).name
         if any(label == other["label"] for other in others):
@@ -167,10 +180,11 @@ def _models(wishes: Wishes, folder: Path, taken: Document) -> Document:
     return models
 
 
-def _model(source: str, served_as: str | None, folder: Path) -> Document:
+def _model(source: str, names: Iterator[str], folder: Path) -> Document:
     if source in NO_MODEL:
         raise InputError(f"{source}: is a baseline. Add it under `controls.lookups` afterwards.")
     if "://" in source:
+        served_as = next(names)
         endpoint_named(source, Remote(name=served_as), None)
         return {"source": served_as, "endpoint": {"url": source}}
     if source in _known_models() and not Path(source).is_dir():

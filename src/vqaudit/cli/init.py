@@ -20,7 +20,8 @@ def init(
         typer.Option(help="A hub id, a folder, or an endpoint's URL. May be repeated."),
     ] = None,
     model_name: Annotated[
-        list[str] | None, typer.Option(help="The server's name for each model that is a URL.")
+        list[str] | None,
+        typer.Option(help="The server's name for each model, then judge, at a URL."),
     ] = None,
     answers: Annotated[
         list[str] | None, typer.Option(help="A file of answers made elsewhere. May be repeated.")

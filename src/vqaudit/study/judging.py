@@ -9,6 +9,7 @@ from vqaudit.engine.endpoint.opening import require_few_failures, restricted_amo
 from vqaudit.engine.model import Model
 from vqaudit.engine.runner import Labels, run
 from vqaudit.engine.store import read_answers
+from vqaudit.files import leave_blank
 from vqaudit.layout import JUDGE_AGREEMENT, JUDGE_PROBES, RunName, judged_runs
 from vqaudit.params import RATINGS_PIN, Params
 from vqaudit.records import Answer
@@ -27,8 +28,7 @@ CHECK_FILES = (JUDGE_PROBES, JUDGE_AGREEMENT)
 def judge_stage(params: Params, name: RunName) -> None:
     """Judge what no rule settles. A case that another run has had judged is not read again."""
     if not params.judge:
-        name.verdicts.parent.mkdir(parents=True, exist_ok=True)
-        name.verdicts.touch()  # DVC wants its output. An earlier judge's verdicts are kept.
+        leave_blank(name.verdicts)
         return
     data = load_pinned(params, name.data)
     cases = unsettled(mark_run(run_of(params, name, data), PROTOCOLS[params.protocol]))
@@ -44,7 +44,7 @@ def judge_check_stage(params: Params) -> None:
     if not params.judge:
         for path in CHECK_FILES:
             write_rows(Checks({}, {}).rows({}), path)
-            path.with_suffix(".jsonl").touch()
+            leave_blank(path.with_suffix(".jsonl"))
         return
     rated = params.judge.compared_with
     # A file of the user's own is restricted, as their table would be.

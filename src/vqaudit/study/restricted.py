@@ -1,6 +1,6 @@
 """What a study keeps of a restricted data set in git and on the site: nothing that names a case."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -32,9 +32,7 @@ class Aliases:
     @classmethod
     def of(cls, data: DataSet) -> Self:
         """Items are numbered in their order, and clusters in that of their names."""
-        names = sorted({item.cluster for item in data.items})
-        # Clusters that sort as before are resampled as before, and give the same intervals.
-        clusters = {name: str(n).zfill(len(str(len(names)))) for n, name in enumerate(names, 1)}
+        clusters = _ordinals(item.cluster for item in data.items)
         ids = {item.id: str(n) for n, item in enumerate(data.items, 1)}
         content = [[i.id, i.cluster, i.question.text, i.references] for i in data.items]
         return cls(ids, clusters, digest(content, 64))
@@ -67,6 +65,12 @@ def kept_rows(settings: DataSettings, data: DataSet, rows: pd.DataFrame) -> pd.D
     return kept.assign(**changed)
 
 
+def numbered(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows that nothing is joined to, with ordinals for their ids and clusters."""
+    clusters = rows["cluster"].map(_ordinals(rows["cluster"]))
+    return rows.assign(id=range(1, len(rows) + 1), cluster=clusters)
+
+
 def kept_ids(settings: DataSettings, data: DataSet) -> Mapping[str, str]:
     """Each item's id in the stored rows."""
     return Aliases.of(data).ids if settings.is_restricted else {i.id: i.id for i in data.items}
@@ -94,6 +98,12 @@ def write_ignore_file(params: Params) -> None:
         write_atomically(IGNORE_FILE, HEADING + rules)
     else:
         IGNORE_FILE.unlink(missing_ok=True)
+
+
+def _ordinals(clusters: Iterable[str]) -> dict[str, str]:
+    """Clusters that sort as before are resampled as before, and give the same intervals."""
+    names = sorted(set(clusters))
+    return {name: str(n).zfill(len(str(len(names)))) for n, name in enumerate(names, 1)}
 
 
 def _rules(params: Params) -> Iterator[str]:

@@ -17,7 +17,7 @@ from vqaudit.engine.endpoint.opening import open_endpoint, require_few_failures,
 from vqaudit.engine.model import Model, open_model
 from vqaudit.engine.runner import run
 from vqaudit.errors import UnavailableError
-from vqaudit.files import write_json
+from vqaudit.files import leave_blank, write_json
 from vqaudit.layout import RunName
 from vqaudit.params import Params
 from vqaudit.progress import notice
@@ -74,8 +74,7 @@ def _local_model(params: Params, name: RunName) -> Model:
 def bertscore_stage(params: Params, name: RunName) -> None:
     """Compute BERTScore for a run. With no encoder, DVC still wants its output."""
     if not params.bertscore:
-        name.bertscores.parent.mkdir(parents=True, exist_ok=True)
-        name.bertscores.touch()
+        leave_blank(name.bertscores)
         return
     answered = run_of(params, name, load_pinned(params, name.data))
     cases = mark_run(answered, PROTOCOLS[params.protocol])

@@ -11,10 +11,12 @@ from vqaudit import layout
 from vqaudit.engine.model import require_tuning
 from vqaudit.files import write_atomically, write_json
 from vqaudit.params import ADAPTERS, Params
+from vqaudit.params_data import DataSettings
 from vqaudit.progress import notice
 from vqaudit.recipes import TuningRun
 from vqaudit.scoring.scores import write_rows
 from vqaudit.study.pins import pinned_tuning_data
+from vqaudit.study.restricted import numbered
 from vqaudit.tuning.manifest import MANIFEST, METRICS, VALIDATION, validation_metrics
 from vqaudit.tuning.splits import make_splits
 
@@ -24,13 +26,16 @@ if TYPE_CHECKING:
 
 def tune_stage(params: Params, name: str) -> None:
     """Train an adapter, put it in DVC's care, and pin its manifest and curves."""
-    job = _job(params, name, params.tuning.runs[name])
+    run = params.tuning.runs[name]
+    job = _job(params, name, run)
     from vqaudit.tuning.tune import tune
 
     adapter, pinned = Path(ADAPTERS, name), layout.tuning_run(name)
     manifest = tune(job, adapter, overwrite=True, wandb=params.tuning.wandb)
-    for file in (MANIFEST, VALIDATION):
-        write_atomically(pinned / file, (adapter / file).read_text("utf-8"))
+    write_atomically(pinned / MANIFEST, (adapter / MANIFEST).read_text("utf-8"))
+    rows = pd.read_csv(adapter / VALIDATION, dtype=str, keep_default_na=False)
+    restricted = DataSettings(source=run.validation or run.train).is_restricted
+    write_rows(numbered(rows) if restricted else rows, pinned / VALIDATION)
     write_json(pinned / METRICS, validation_metrics(pinned))
     write_rows(pd.DataFrame(map(dict, manifest.steps)), pinned / "steps.csv")
     write_rows(pd.DataFrame(map(dict, manifest.epochs)), pinned / "epochs.csv")
