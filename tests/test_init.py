@@ -111,7 +111,8 @@ def answers_file(table, name, yes_no):
 def test_a_workbook_and_two_models_give_a_report_that_names_no_case(
     table, tiny, start, report, vqaudit
 ):
-    start("--data", "My cases.xlsx", "--model", tiny("idefics3"), "--model", tiny("blip"))
+    shutil.copytree(tiny("idefics3"), "ours")
+    start("--data", "My cases.xlsx", "--model", "ours", "--model", tiny("blip"))
     chapters, text = report()
     assert {"significance", "controls", "errors"} <= chapters
     assert not {"judge", "adaptation", "beyond"} & chapters
@@ -129,8 +130,10 @@ def test_a_workbook_and_two_models_give_a_report_that_names_no_case(
     assert "MRN-0a" in Path("results/answers/blip/my-cases/direct.jsonl").read_text()
 
     assert stale() == set()
+    shutil.copy(Path(tiny("idefics3-7"), "model.safetensors"), "../ours")
+    assert (stale(), vqaudit("pin").code) == ({"pin"}, 0)
+    assert {name for name in stale() if name.startswith("infer@")} == {"infer@ours-my-cases-direct"}
     Image.new("L", (8, 8)).save("../scans/Zoë 1.jpg")
-    assert stale() == {"pin"}
     assert "the media of my-cases have changed" in str(vqaudit("verify", "--json").json)
     assert vqaudit("pin").code == 0
     assert "infer@blip-my-cases-direct" in stale()
@@ -161,6 +164,11 @@ def test_imported_answers_alone(table, start, report, vqaudit, monkeypatch):
     text = report()[1]
     assert re.search(r"100\.0‡ \([^)]*\) for yes-sayer◊", text)
     assert Path("chapters/methods.qmd").read_text() == edited
+
+    # With a model, the images start to matter.
+    new = {"source": "some/model", "precision": "float32"}
+    edit_yaml("params.yaml", lambda params: params["models"].update(new=new))
+    assert "pin" in stale()
 
 
 def test_one_model_behind_an_endpoint_with_no_controls(table, start, report):
@@ -196,6 +204,21 @@ def test_tuning_on_a_table_pins_none_of_its_ids(table, tiny, vqaudit):
     assert validation_metrics(Path("results/tuning/t")) == validation_metrics(Path("adapters/t"))
 
 
+def test_replies_stay_out_of_git_under_a_name_that_the_study_has_dropped(table, vqaudit):
+    assert vqaudit("init", ".", "--data", "My cases.xlsx").code == 0
+    tool("git", "init", "--quiet")
+
+    def ignored_after(change):
+        edit_yaml("params.yaml", change)
+        assert vqaudit("pin").code == 0
+        paths = [f"results/answers/m/{name}/direct.jsonl" for name in ("my-cases", "renamed")]
+        return [tool("git", "check-ignore", path, check=False).returncode == 0 for path in paths]
+
+    Path("params.yaml").write_text(Path("params.yaml").read_text().replace("my-cases", "renamed"))
+    assert ignored_after(lambda _: None) == [True, True]
+    assert ignored_after(lambda p: p["data"]["renamed"].update(restricted=False)) == [True, False]
+
+
 def test_with_no_arguments_it_is_the_embedded_study(workdir, vqaudit):
     outcome = vqaudit("init", "my study")
     assert "cd 'my study' && dvc repro" in outcome.out
@@ -213,10 +236,12 @@ def test_with_no_arguments_it_is_the_embedded_study(workdir, vqaudit):
         (["--model", "http://127.0.0.1:9/v1"], "--model-name"),
         (["--model", "commonest"], "is a baseline"),
         (["--answers", "absent.csv"], "absent.csv"),
+        (["--data", "reports.csv"], "no accuracy"),
     ],
 )
 def test_a_slip_is_named_and_nothing_is_written(table, vqaudit, arguments, message):
     Path("scans/Zoë 3.jpg").write_bytes(b"no picture")
+    table[:4].assign(Kind="report").to_csv("reports.csv", index=False)
     outcome = vqaudit("init", "study", *arguments)
     assert (outcome.code, Path("study").exists()) == (2, False)
     assert message in outcome.err

@@ -36,6 +36,7 @@ COMMENTS = {
     "# docs/study.md lists the keys. Paths start from this folder.",
     "models": "Give a medical model `domain: medical`, and one tuned from another `base: NAME`.",
     "data": "A table is restricted: its text, ids and replies stay out of git and the report.",
+    "statistics": "Each kind of pair needs a family: `base:` needs one with `pairs: tuned`.",
     "controls": "What each model scores without the right image.",
     "prompts": "Not in use. DVC needs the keys.",
 }
@@ -106,6 +107,11 @@ def _loaded(sources: Sequence[str], *, decode: bool) -> dict[str, DataSet]:
         if len({item.cluster for item in data.items}) < 2:
             raise InputError(
                 f"{source}: has one image or cluster, and intervals need more. Add some."
+            )
+        if all(item.kind == "report" or item.rubric for item in data.items):
+            raise InputError(
+                f"{source}: has reports or dialogues, and so no accuracy. Use `vqaudit run` and "
+                "`score`, or add it to a study under `experiments` (docs/experiments.md)."
             )
         sets[_name(data.table.stem if data.table else source.partition(",")[0], sets)] = data
     return sets
@@ -209,10 +215,9 @@ def _known_models() -> Document:
 
 
 def _families(study: Document) -> Iterator[tuple[str, Document]]:
-    """Each kind of pair that the study has, and no other."""
+    """The pairs of its own models, and each other kind that the study has."""
     models, imported = study["models"], study["imported"]["runs"]
-    if len(models) > 1 or not imported:
-        yield "primary", {"metric": "accuracy"}
+    yield "primary", {"metric": "accuracy"}
     if len(models) > 1:
         yield "token-f1", {"metric": "token_f1"}
     if len(models) > 1 and study["judge"]:

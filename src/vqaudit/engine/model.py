@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from vqaudit.errors import InputError, UnavailableError
@@ -10,6 +11,8 @@ from vqaudit.records import Reply, Request
 
 if TYPE_CHECKING:
     from vqaudit.engine.local.base import LocalModel
+
+MODEL_FILE_SUFFIXES = {".json", ".jinja", ".txt", ".model", ".safetensors"}
 
 
 class Model(Protocol):
@@ -37,6 +40,11 @@ class Streaming(Protocol):
         self, batches: Iterable[Sequence[Request]]
     ) -> Iterator[tuple[Sequence[Request], list[Reply]]]:
         """Give each batch back with its replies, in any order, whole or in parts."""
+
+
+def model_files(folder: Path) -> list[Path]:
+    """What a checkpoint in a folder is made of."""
+    return sorted(path for path in folder.iterdir() if path.suffix in MODEL_FILE_SUFFIXES)
 
 
 def require_torch() -> None:

@@ -24,7 +24,6 @@ from vqaudit.report.text import (
 from vqaudit.report.tracing import setting
 from vqaudit.scoring.metrics import CORPUS_BLEU, METRICS, TEXT_METRICS
 
-NO_PAIR = "This study has no tuned model beside its base."
 NO_TEST = "This study tests no adapter on text metrics."
 STEPS = {
     "plain": "Exact wording (plain)",
@@ -136,7 +135,7 @@ def findings(results: Results) -> dict[str, str]:
         "elsewhere": _elsewhere,
     }
     found = {
-        name: " ".join(filter(None, (write(results, entry) for entry in home))) or NO_PAIR
+        name: " ".join(filter(None, (write(results, entry) for entry in home)))
         for name, write in sentences.items()
     }
     return found | {"ablations": _ablations(results), "one_word": _one_word(results)}

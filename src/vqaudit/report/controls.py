@@ -151,12 +151,15 @@ def findings(results: Results) -> dict[str, str]:
 
 
 def _design(results: Results) -> str:
+    tests = {t["data"]: t for t in results.tests(results.family("controls"))}
+    grouped = [d for d in tests if results.data[d]["clusters"] != results.data[d]["images"]]
     covered = [
         f"{'all ' * (test['n'] == results.data[data]['items'])}{test['n']:,} questions on "
-        f"{test['clusters']:,} images of {escape(test['title'])}"
-        for data, test in {t["data"]: t for t in results.tests(results.family("controls"))}.items()
+        f"{test['clusters']:,} {'groups of ' * (data in grouped)}images of {escape(test['title'])}"
+        for data, test in tests.items()
     ]
-    return f"The controls cover {listed(covered)}." if covered else NONE
+    alike = " A swap can stay within a group, which would understate what the image adds."
+    return f"The controls cover {listed(covered)}.{alike * bool(grouped)}" if covered else NONE
 
 
 def what_the_image_adds(results: Results) -> str:

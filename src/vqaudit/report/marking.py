@@ -104,6 +104,8 @@ def _protocols(results: Results) -> str:
     }
     widest = max(ends, key=lambda name: ends[name][-1]["value"] - ends[name][0]["value"])
     least, *_, most = ends[widest]
+    if least["value"] == most["value"]:
+        return "Every protocol gives the same accuracy here."
     moved = [found for found in ends.values() if len({entry["rank"] for entry in found}) > 1]
     return (
         f"The protocol alone takes {escape(results.label(widest))} on "

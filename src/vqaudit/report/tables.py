@@ -53,7 +53,7 @@ def models(caption: str) -> None:
             if model.revision
             else "not pinned",
             model.arithmetic,
-            "on" if model.tiling else "off",
+            "unknown" if model.endpoint else "on" if model.tiling else "off",
         ]
         for name, model in results.params.models.items()
     ]

@@ -54,8 +54,9 @@ def variables(results: Results) -> dict[str, Any]:
             "alpha": f"{setting(ALPHA):g}",
             "families": listed(
                 [
-                    f"*{escape(name)}* ({tally(results.tests(name))} tests)"
+                    f"*{escape(name)}* ({tally(tests)} test{'s' * (len(tests) > 1)})"
                     for name in settings.families
+                    if (tests := results.tests(name))
                 ]
             ),
         },
@@ -116,8 +117,8 @@ def _tables(results: Results) -> str:
             )
     if not results.headline_data:
         sentences.append(
-            f"No medical data set has the {setting(ENOUGH_CLUSTERS)} images that we ask for to "
-            "report ranks, breakdowns, kinds of error and calibration."
+            f"No medical data set has the {setting(ENOUGH_CLUSTERS)} independent images or groups "
+            "that we ask for to report ranks, breakdowns, kinds of error and calibration."
         )
     return " ".join(sentences)
 

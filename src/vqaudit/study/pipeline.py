@@ -9,8 +9,9 @@ import yaml
 
 from vqaudit import versions
 from vqaudit.data.table import load_data
+from vqaudit.engine.model import model_files
 from vqaudit.files import digest, file_sha256, write_atomically
-from vqaudit.params import Params
+from vqaudit.params import ModelSettings, Params
 from vqaudit.progress import notice
 from vqaudit.study.pins import PIN_FILE
 from vqaudit.study.template import PACKAGE, keep_up_to_date, template_file
@@ -19,7 +20,16 @@ STAGES_FILE, VERSIONS_FILE = Path("dvc.yaml"), Path("versions.yaml")
 HEADING = "# Written by `vqaudit pin`, until you edit it. params.yaml says what the stages run.\n"
 # Where the repository's stages find the source, which here is installed and out of DVC's sight.
 SOURCE = "src/vqaudit/"
-PINNED_SECTIONS = ["data", "extra", "imported", "experiments", "tuning", "audits", "judge"]
+PINNED_SECTIONS = [
+    "models",
+    "judge",
+    "data",
+    "extra",
+    "imported",
+    "experiments",
+    "tuning",
+    "audits",
+]
 
 
 def write_pipeline(params: Params) -> None:
@@ -27,6 +37,8 @@ def write_pipeline(params: Params) -> None:
     stages = yaml.safe_load(template_file(STAGES_FILE).read_bytes())["stages"]
     numbers = {name: value for name, value in vars(versions).items() if name.isupper()}
     numbers["SOURCE"] = _source_hash(stages)
+    numbers["WEIGHTS"] = {name: _weights_hash(model) for name, model in params.models.items()}
+    numbers["JUDGE_WEIGHTS"] = _weights_hash(params.judge and params.judge.model)
     write_atomically(VERSIONS_FILE, "# Written by `vqaudit pin`.\n" + _as_yaml(numbers))
     adapted = {"pin": _pin_stage(params)} | {name: _installed(s) for name, s in stages.items()}
     if keep_up_to_date({STAGES_FILE: HEADING + _as_yaml({"stages": adapted})}):
@@ -62,6 +74,19 @@ def _inputs(params: Params) -> Iterator[Path | None]:
     others += [design.umls or "" for design in params.experiments.designs.values()]
     others += [*params.audits.values(), params.rated_by_others or ""]
     yield from filter(Path.is_file, map(Path, others))
+    for model in [*params.models.values(), params.judge and params.judge.model]:
+        yield from _weights(model)
+
+
+def _weights(model: ModelSettings | None) -> list[Path]:
+    """The files of a model in a folder. Any other is fixed by its revision, or is out of sight."""
+    if not model or model.endpoint or model.revision or not Path(model.source).is_dir():
+        return []
+    return model_files(Path(model.source))
+
+
+def _weights_hash(model: ModelSettings | None) -> str:
+    return digest({path.name: file_sha256(path) for path in _weights(model)})
 
 
 def _installed(stage: dict[str, Any]) -> dict[str, Any]:
@@ -78,6 +103,10 @@ def _installed(stage: dict[str, Any]) -> dict[str, Any]:
             entry = "judge"
         if entry not in params:
             params.append(entry)
+    named = [entry for entry in params if isinstance(entry, str)]
+    weights = [f"WEIGHTS.{n.removeprefix('models.')}" for n in named if n.startswith("models.")]
+    if weights := weights + ["JUDGE_WEIGHTS"] * ("judge" in named):
+        params.append({str(VERSIONS_FILE): weights})
     if deps != stage.get("deps", []):
         params.append({str(VERSIONS_FILE): ["SOURCE"]})
     return {

@@ -93,9 +93,12 @@ def stays_out_of_git(params: Params, path: Path) -> bool:
 
 
 def write_ignore_file(params: Params) -> None:
-    """Have git ignore those files."""
-    if rules := "".join(f"/{rule}\n" for rule in _rules(params)):
-        write_atomically(IGNORE_FILE, HEADING + rules)
+    """Have git ignore those files, and still those of a data set that was renamed or removed."""
+    earlier = IGNORE_FILE.read_text(encoding="utf-8").splitlines() if IGNORE_FILE.is_file() else []
+    current = {f"/{rule}" for name in params.all_sources for rule in _rules_for(name)}
+    rules = [line for line in earlier if line not in current and line != HEADING.strip()]
+    if rules := rules + [f"/{rule}" for rule in _rules(params)]:
+        write_atomically(IGNORE_FILE, HEADING + "".join(f"{rule}\n" for rule in rules))
     else:
         IGNORE_FILE.unlink(missing_ok=True)
 
@@ -109,5 +112,9 @@ def _ordinals(clusters: Iterable[str]) -> dict[str, str]:
 def _rules(params: Params) -> Iterator[str]:
     for name, settings in params.all_sources.items():
         if settings.is_restricted:
-            yield from (f"{folder}/*/{name}" for folder in ("answers", "verdicts", "bertscore"))
-            yield f"verdicts/*/{name}.jsonl"
+            yield from _rules_for(name)
+
+
+def _rules_for(name: str) -> list[str]:
+    folders = [f"{folder}/*/{name}" for folder in ("answers", "verdicts", "bertscore")]
+    return [*folders, f"verdicts/*/{name}.jsonl"]

@@ -14,11 +14,10 @@ from huggingface_hub.utils.tqdm import enable_progress_bars
 
 from vqaudit.engine.local.adapters import Adapter, find_adapter
 from vqaudit.engine.local.memory import free_memory
+from vqaudit.engine.model import model_files
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.files import digest, file_sha256
 from vqaudit.params import Checkpoint
-
-MODEL_FILE_SUFFIXES = {".json", ".jinja", ".txt", ".model", ".safetensors"}
 
 
 @dataclass(frozen=True)
@@ -77,8 +76,7 @@ def locate(checkpoint: Checkpoint) -> Located:
         return replace(base, adapter=adapter)
     folder = Path(checkpoint.source)
     if folder.is_dir():
-        files = [path for path in folder.iterdir() if path.suffix in MODEL_FILE_SUFFIXES]
-        content = digest({path.name: file_sha256(path) for path in files}, 40)
+        content = digest({path.name: file_sha256(path) for path in model_files(folder)}, 40)
         return Located(checkpoint.source, content, is_folder=True)
     with _explained(checkpoint.source):
         config = hf_hub_download(checkpoint.source, "config.json", revision=checkpoint.revision)
