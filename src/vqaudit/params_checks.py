@@ -136,7 +136,7 @@ def _side_studies_are_tested(params: Params) -> None:
 
 def _experiments_fit(params: Params) -> None:
     experiments = params.experiments
-    for section, known in [("runs", params.models), ("baselines", RULES)]:
+    for section, known in [("runs", [*params.models]), ("baselines", [*RULES])]:
         for name, entry in getattr(experiments, section).items():
             place = f"experiments.{section}.{name}"
             if entry.model not in known:

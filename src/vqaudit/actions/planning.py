@@ -208,7 +208,7 @@ def _model(source: str, names: Iterator[str], folder: Path) -> Document:
     return found | ({"revision": revision} if revision else {}) | facts
 
 
-def _known_models() -> Document:
+def _known_models() -> dict[str, Document]:
     """The presets' models, whose names `--model` takes too."""
     studies = [yaml.safe_load(path.read_bytes()) for path in presets().values()]
     return {name: model for study in studies for name, model in study["models"].items()}

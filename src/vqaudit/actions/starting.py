@@ -30,7 +30,7 @@ def start_study(folder: Path, wishes: Wishes) -> Params:
     """Write nothing unless all is in order, and never over a file that is there."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is a file. Name a folder.")
-    if taken := [str(name) for name in (*MADE, *COPIED, *FOLDERS) if (folder / name).exists()]:
+    if taken := [name for name in map(str, (*MADE, *COPIED, *FOLDERS)) if (folder / name).exists()]:
         raise InputError(f"{folder}: already has {some_of(taken, 3)}. Name a new folder.")
     text = planned(wishes, folder)
     params = parse_params(text.encode(), folder / PARAMS_FILE)

@@ -38,7 +38,7 @@ def write_pipeline(params: Params) -> None:
     numbers = {name: value for name, value in vars(versions).items() if name.isupper()}
     numbers["SOURCE"] = _source_hash(stages)
     numbers["WEIGHTS"] = {name: _weights_hash(model) for name, model in params.models.items()}
-    numbers["JUDGE_WEIGHTS"] = _weights_hash(params.judge and params.judge.model)
+    numbers["JUDGE_WEIGHTS"] = _weights_hash(params.judge.model if params.judge else None)
     write_atomically(VERSIONS_FILE, "# Written by `vqaudit pin`.\n" + _as_yaml(numbers))
     adapted = {"pin": _pin_stage(params)} | {name: _installed(s) for name, s in stages.items()}
     if keep_up_to_date({STAGES_FILE: HEADING + _as_yaml({"stages": adapted})}):
@@ -74,7 +74,7 @@ def _inputs(params: Params) -> Iterator[Path | None]:
     others += [design.umls or "" for design in params.experiments.designs.values()]
     others += [*params.audits.values(), params.rated_by_others or ""]
     yield from filter(Path.is_file, map(Path, others))
-    for model in [*params.models.values(), params.judge and params.judge.model]:
+    for model in [*params.models.values(), params.judge.model if params.judge else None]:
         yield from _weights(model)
 
 

@@ -61,7 +61,8 @@ def kept_rows(settings: DataSettings, data: DataSet, rows: pd.DataFrame) -> pd.D
         # Calibration must still tell a bare yes from a bare no.
         for word in ("yes", "no"):
             said = rows["answer_code"] == [answer_code(id_, [word]) for id_ in rows["id"]]
-            changed["answer_code"][said] = [answer_code(i, [word]) for i in changed["id"][said]]
+            coded = [answer_code(alias, [word]) for alias in changed["id"]]
+            changed["answer_code"] = changed["answer_code"].mask(said, pd.Series(coded, rows.index))
     return kept.assign(**changed)
 
 
