@@ -15,7 +15,7 @@ from vqaudit.data.catalogue import load_catalogued
 from vqaudit.engine.model import open_model
 from vqaudit.engine.store import read_answers
 from vqaudit.layout import RunName
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.study.stages import requests_of
 
 RUN = RunName("smolvlm-256m", "embedded", "direct")

@@ -26,9 +26,9 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 from vqaudit.data.catalogue import DataSet, load_catalogued
 from vqaudit.data.download import fetch
 from vqaudit.engine.local.quantisation import import_bitsandbytes
-from vqaudit.params import ConditionSettings, ModelSettings
+from vqaudit.params.study import ConditionSettings, ModelSettings
+from vqaudit.params.tuning import Recipe
 from vqaudit.progress import notice
-from vqaudit.recipes import Recipe
 from vqaudit.tuning.checkpoint import Progress
 from vqaudit.tuning.examples import Example, examples_of
 from vqaudit.tuning.families import open_learner

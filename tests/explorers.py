@@ -14,8 +14,8 @@ from vqaudit.data.catalogue import load_catalogued
 from vqaudit.data.check import describe
 from vqaudit.engine import runner
 from vqaudit.files import file_sha256, write_json
-from vqaudit.params import IMPORTED
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
+from vqaudit.params.study import IMPORTED
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.error_kinds import error_rows
 from vqaudit.scoring.protocols import PROTOCOLS

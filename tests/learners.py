@@ -10,9 +10,9 @@ import torch
 from PIL import Image
 
 from vqaudit.data.table import load_data
-from vqaudit.params import ModelSettings
-from vqaudit.params_conditions import ConditionSettings
-from vqaudit.recipes import Recipe
+from vqaudit.params.conditions import ConditionSettings
+from vqaudit.params.study import ModelSettings
+from vqaudit.params.tuning import Recipe
 from vqaudit.tuning.families import open_learner
 from vqaudit.tuning.job import Job
 from vqaudit.tuning.methods import make_trainable

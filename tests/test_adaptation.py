@@ -15,9 +15,9 @@ from vqaudit.analysis.adaptation import gain, gains
 from vqaudit.data.catalogue import load_catalogued
 from vqaudit.errors import InputError
 from vqaudit.layout import RunName
-from vqaudit.params import Imports, Resampling
-from vqaudit.params_file import load_params
-from vqaudit.recipes import Tuning
+from vqaudit.params.file import load_params
+from vqaudit.params.study import Imports, Resampling
+from vqaudit.params.tuning import Tuning
 from vqaudit.report import hooks
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.protocols import PROTOCOLS

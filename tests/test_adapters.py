@@ -19,7 +19,7 @@ from vqaudit.engine.local.quantisation import import_bitsandbytes
 from vqaudit.engine.runner import fingerprints
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.files import file_sha256
-from vqaudit.recipes import Recipe
+from vqaudit.params.tuning import Recipe
 from vqaudit.tuning.methods import save_adapter
 from vqaudit.tuning.tune import tune
 from vqaudit.tuning.updates import Updater

@@ -12,7 +12,7 @@ from vqaudit.analysis.audits import audit_figures
 from vqaudit.data.download import published_answers
 from vqaudit.errors import InputError
 from vqaudit.files import file_sha256
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.scoring.judge_checks import read_checks
 from vqaudit.study.audits import audit_of, audit_stage
 from vqaudit.study.differences import row_differences

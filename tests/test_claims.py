@@ -8,7 +8,7 @@ import yaml
 from studies import BOOK, FINDINGS, copy_from_repository
 
 from vqaudit.errors import InputError
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.report import claims, hooks
 from vqaudit.report.book import seal
 from vqaudit.report.book.expected import ANYTHING, expected_book

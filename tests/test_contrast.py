@@ -7,7 +7,7 @@ from scipy import special
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from vqaudit.analysis.errors import contrast
-from vqaudit.params import Resampling
+from vqaudit.params.study import Resampling
 from vqaudit.stats.contrast import contrast_interval
 
 SETTINGS = Resampling(draws=1000)

@@ -11,7 +11,7 @@ from studies import edit_yaml, write_tiny_params
 
 from vqaudit import layout
 from vqaudit.files import cache_folder, write_json
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.report import cost as report
 from vqaudit.report.results import Results
 from vqaudit.study import cost

@@ -15,8 +15,8 @@ from huggingface_hub import constants
 from huggingface_hub.utils._http import default_client_factory
 from studies import ROOT, copy_from_repository, edit_yaml, write_tiny_params
 
-from vqaudit.params import ModelSettings
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
+from vqaudit.params.study import ModelSettings
 from vqaudit.study import pins
 from vqaudit.study.doctor import examination, fit, machine
 from vqaudit.study.doctor.machine import Gpu, Machine

@@ -12,9 +12,9 @@ from test_engine import ask, model_of
 from vqaudit.data.pixels import load_image
 from vqaudit.data.table import load_data
 from vqaudit.errors import InputError
-from vqaudit.params import ModelSettings
-from vqaudit.params_file import load_params
-from vqaudit.recipes import Recipe
+from vqaudit.params.file import load_params
+from vqaudit.params.study import ModelSettings
+from vqaudit.params.tuning import Recipe
 from vqaudit.tuning.examples import Example, examples_of
 from vqaudit.tuning.families import open_learner
 from vqaudit.tuning.job import Job

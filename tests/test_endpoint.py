@@ -26,8 +26,8 @@ from vqaudit.engine.endpoint.opening import open_endpoint
 from vqaudit.engine.store import read_answers, write_answers
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.layout import RunName
-from vqaudit.params import EndpointSettings, ModelSettings
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
+from vqaudit.params.study import EndpointSettings, ModelSettings
 from vqaudit.records import Request, Turn
 from vqaudit.study.rerun import rerun_differences
 

@@ -10,7 +10,7 @@ from scipy import stats
 
 from vqaudit.analysis.ensembles import choices_of, ensembles_of
 from vqaudit.errors import InputError
-from vqaudit.params import Resampling
+from vqaudit.params.study import Resampling
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.codes import answer_code
 from vqaudit.scoring.protocols import protocol_named

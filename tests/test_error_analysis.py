@@ -15,7 +15,7 @@ from vqaudit.data.catalogue import DataSet
 from vqaudit.errors import UnavailableError
 from vqaudit.files import write_atomically, write_json
 from vqaudit.layout import RunName
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.records import Item, Question
 from vqaudit.report import examples
 from vqaudit.report.results import Results

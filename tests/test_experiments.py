@@ -12,8 +12,8 @@ from vqaudit import layout
 from vqaudit.analysis.experiments import experiment_figures, fact_figures
 from vqaudit.errors import InputError
 from vqaudit.layout import RunName
-from vqaudit.params import Resampling
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
+from vqaudit.params.study import Resampling
 from vqaudit.study import verification
 from vqaudit.study.checks import run_task
 

@@ -12,7 +12,7 @@ from studies import ROOT
 
 from vqaudit.data.pixels import load_image
 from vqaudit.layout import RunName
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.report.explorer import write_explorer, write_preview
 from vqaudit.report.palette import model_colours
 from vqaudit.scoring.error_kinds import read_error_rows

@@ -24,7 +24,7 @@ from studies import ROOT
 from vqaudit.data.catalogue import CATALOGUE, Entry, load_catalogued
 from vqaudit.errors import InputError
 from vqaudit.files import cache_folder
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.report.explorer import write_explorer
 
 SITE = Path("_book/explorer")

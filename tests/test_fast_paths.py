@@ -22,7 +22,7 @@ from vqaudit.data.kinds import YES_OR_NO, option_meant
 from vqaudit.data.pixels import pixel_hashes
 from vqaudit.errors import InputError
 from vqaudit.files import file_sha256
-from vqaudit.params import Resampling
+from vqaudit.params.study import Resampling
 from vqaudit.records import File, Question
 from vqaudit.scoring import grammar, polarity, questions, tokens
 from vqaudit.scoring.cases import mark_run

@@ -9,7 +9,7 @@ import yaml
 
 from vqaudit.conditions.staging import restored
 from vqaudit.engine.store import read_answers, write_answers
-from vqaudit.params_file import load_params, parse_settings
+from vqaudit.params.file import load_params, parse_settings
 from vqaudit.report.claims import ClaimsFile
 from vqaudit.report.published_file import load_published
 from vqaudit.scoring import bertscore

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from studies import ROOT, start_dvc, tool
 
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.study.checks import run_task
 from vqaudit.study.hashes import hash_tasks
 

@@ -11,7 +11,7 @@ from studies import edit_yaml, write_tiny_params
 from vqaudit.engine.local.loading import Located
 from vqaudit.files import sole_writer
 from vqaudit.layout import RunName
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.study import judging, pins, stages
 
 MODELS = ["idefics3", "idefics3-7"]

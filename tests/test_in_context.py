@@ -15,7 +15,7 @@ from vqaudit.conditions.staging import staged
 from vqaudit.data.catalogue import DataSet, load_catalogued
 from vqaudit.data.table import load_data
 from vqaudit.errors import InputError
-from vqaudit.params_conditions import ConditionSettings
+from vqaudit.params.conditions import ConditionSettings
 from vqaudit.records import Example, Item, Question
 
 ORGAN, SIDE = "Which organ is this?", "On which side is the mass?"

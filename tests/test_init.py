@@ -22,7 +22,7 @@ from studies import (
     tool,
 )
 
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.report import hooks
 from vqaudit.report.book.expected import expected_book
 from vqaudit.report.book.manuscript import chapter_files

@@ -11,7 +11,7 @@ from vqaudit.data.catalogue import DataSet
 from vqaudit.engine.model import open_model
 from vqaudit.engine.runner import Labels, run
 from vqaudit.errors import InputError
-from vqaudit.params import BertScoreSettings, JudgeSettings, ModelSettings, Resampling
+from vqaudit.params.study import BertScoreSettings, JudgeSettings, ModelSettings, Resampling
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.encoder import Encoder
 from vqaudit.scoring.judge import Judge, Shown, judge_requests, unsettled

@@ -11,7 +11,7 @@ from statsmodels.stats.inter_rater import cohens_kappa
 from vqaudit.analysis.judge import FOLDS, agreement, fitted_thresholds, probe_errors
 from vqaudit.errors import InputError
 from vqaudit.files import digest
-from vqaudit.params import JudgeSettings, ModelSettings, Resampling
+from vqaudit.params.study import JudgeSettings, ModelSettings, Resampling
 from vqaudit.scoring.codes import wording_fold
 from vqaudit.scoring.extraction_check import check_extractor
 from vqaudit.scoring.judge import EXAMPLES, Judge

@@ -8,7 +8,7 @@ from fakes import EchoModel
 from openpyxl import load_workbook
 
 from vqaudit.actions import names
-from vqaudit.params import ModelSettings
+from vqaudit.params.study import ModelSettings
 from vqaudit.scoring import on_demand
 
 pytestmark = pytest.mark.usefixtures("answers")

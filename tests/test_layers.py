@@ -7,16 +7,7 @@ from studies import ROOT
 SOURCE = ROOT / "src" / "vqaudit"
 # Each may import only those before it.
 FLOW = [
-    *("versions", "errors", "files", "progress", "records", "settings", "recipes", "stats", "data"),
-    *(
-        "params_conditions",
-        "params_data",
-        "params_experiments",
-        "params",
-        "params_checks",
-        "params_file",
-        "layout",
-    ),
+    *("versions", "errors", "files", "progress", "records", "stats", "data", "params", "layout"),
     *("conditions", "engine", "scoring", "drafting", "analysis", "tuning", "study", "report"),
     *("actions", "api", "__init__", "cli", "__main__"),
 ]

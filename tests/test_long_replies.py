@@ -10,7 +10,7 @@ from tables import table
 from vqaudit.analysis.summary import summarise
 from vqaudit.data.catalogue import DataSet
 from vqaudit.data.rated_summaries import rated_summaries
-from vqaudit.params import JudgeSettings, ModelSettings, Resampling
+from vqaudit.params.study import JudgeSettings, ModelSettings, Resampling
 from vqaudit.records import Answer, Criterion, Item, Question, Turn
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.full import Judged, all_judge_requests, full_scores

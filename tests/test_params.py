@@ -5,7 +5,7 @@ from studies import ROOT
 
 from vqaudit import versions
 from vqaudit.errors import InputError
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.scoring.protocols import PROTOCOLS
 
 

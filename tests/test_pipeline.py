@@ -11,7 +11,7 @@ from studies import BOOK, FINDINGS, ROOT, SOURCES, copy_from_repository, edit_ya
 
 from vqaudit.data.catalogue import load_catalogued
 from vqaudit.layout import judged_runs, run_names
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 
 PARAMS = load_params(ROOT / "params.yaml")
 FROM_RESULTS_ALONE = ("statistics", "analysis", "simulation")

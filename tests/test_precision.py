@@ -9,7 +9,7 @@ from studies import ROOT
 from vqaudit.actions import hardware
 from vqaudit.analysis.study import precision_flag
 from vqaudit.engine.store import read_answers, write_answers
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.study.doctor.weights import Weights
 
 

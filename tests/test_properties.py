@@ -9,7 +9,7 @@ from fakes import item
 
 from vqaudit.analysis.comparison import compare_family
 from vqaudit.analysis.summary import estimate
-from vqaudit.params import Resampling
+from vqaudit.params.study import Resampling
 from vqaudit.scoring.extraction import extract
 from vqaudit.scoring.protocols import PROTOCOLS
 from vqaudit.scoring.scores import Scores

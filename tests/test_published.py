@@ -10,8 +10,8 @@ from scipy import stats
 from studies import ROOT
 
 from vqaudit.errors import InputError
-from vqaudit.params_data import DataSettings
-from vqaudit.params_file import load_params
+from vqaudit.params.data import DataSettings
+from vqaudit.params.file import load_params
 from vqaudit.report import published
 from vqaudit.report.expressions import Evaluator
 from vqaudit.report.published_file import load_published

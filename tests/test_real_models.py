@@ -12,7 +12,7 @@ from vqaudit.data.catalogue import load_catalogued
 from vqaudit.engine.model import open_model
 from vqaudit.engine.store import read_answers
 from vqaudit.layout import RunName
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.scoring.encoder import Encoder
 from vqaudit.study.rerun import MARGINS
 

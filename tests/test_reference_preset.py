@@ -8,7 +8,7 @@ from studies import ROOT, edit_yaml, reproduce_in_this_process, tool
 
 from vqaudit.data.catalogue import CATALOGUE, SOURCE
 from vqaudit.layout import STATISTICS
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.report.book.rendered import shown_text
 from vqaudit.study.doctor import fit
 from vqaudit.study.doctor.machine import Gpu, Machine

@@ -22,7 +22,7 @@ from vqaudit.data import formats, text, workbooks
 from vqaudit.data.pixels import MOST_FAULTS_LISTED, load_image
 from vqaudit.data.table import load_data
 from vqaudit.errors import InputError
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.scoring.runs import read_run
 
 HEADER = ["id", "question", "answer", "image"]

@@ -11,7 +11,7 @@ from vqaudit import layout
 from vqaudit.data.catalogue import load_catalogued
 from vqaudit.errors import InputError
 from vqaudit.layout import RunName
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.report import controls, marking, overview, tables
 from vqaudit.report.results import Results
 from vqaudit.report.variables import variables

@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 from studies import BOOK, FINDINGS, SOURCES, copy_from_repository, tool
 
 from vqaudit.data.catalogue import load_catalogued
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.report.book.prose import typed_numbers
 from vqaudit.report.verification import report_checks
 from vqaudit.study.checks import run_task

@@ -15,7 +15,7 @@ from sacrebleu.metrics import BLEU
 from vqaudit.analysis.summary import corpus_bleu, summarise
 from vqaudit.data.catalogue import load_catalogued
 from vqaudit.errors import UnavailableError
-from vqaudit.params import Resampling
+from vqaudit.params.study import Resampling
 from vqaudit.scoring import wordnet
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.metrics import TEXT_METRICS

@@ -17,9 +17,9 @@ from tables import asked, table
 
 from vqaudit.actions.names import model_named, training_named
 from vqaudit.errors import InputError
-from vqaudit.params import DataSettings
-from vqaudit.params_file import load_params
-from vqaudit.recipes import Recipe
+from vqaudit.params.file import load_params
+from vqaudit.params.study import DataSettings
+from vqaudit.params.tuning import Recipe
 from vqaudit.tuning.presets import PRESETS
 
 pytestmark = pytest.mark.usefixtures("workdir")

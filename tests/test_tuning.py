@@ -14,7 +14,7 @@ from test_engine import ask, model_of
 
 from vqaudit.engine.local.chat import ChatModel
 from vqaudit.errors import InputError
-from vqaudit.recipes import Recipe
+from vqaudit.params.tuning import Recipe
 from vqaudit.records import File
 from vqaudit.tuning import loop
 from vqaudit.tuning.checkpoint import CHECKPOINT, Progress, read_checkpoint, write_checkpoint

@@ -21,7 +21,7 @@ from vqaudit.engine.model import open_model
 from vqaudit.engine.store import read_answers, write_answers
 from vqaudit.errors import UnavailableError
 from vqaudit.layout import STATISTICS, RunName, run_names
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
 from vqaudit.scoring import judge, scores
 from vqaudit.study import (
     addresses,

@@ -9,7 +9,7 @@ from vqaudit.data.catalogue import DataSet, load_catalogued
 from vqaudit.data.download import fetch
 from vqaudit.data.pixels import load_image
 from vqaudit.layout import RunName
-from vqaudit.params import Reading
+from vqaudit.params.study import Reading
 from vqaudit.records import File, Request
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.judge import judge_requests, unsettled

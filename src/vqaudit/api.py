@@ -32,7 +32,7 @@ def load(data: Name) -> pd.DataFrame:
     import pandas as pd
 
     from vqaudit.actions.names import data_named
-    from vqaudit.params_file import params_here
+    from vqaudit.params.file import params_here
 
     return pd.DataFrame(
         {"id": item.id, "cluster": item.cluster, "kind": item.kind, "question": item.question.text}
@@ -118,8 +118,8 @@ def score(
 
     from vqaudit.actions.evaluating import Marking, read_runs, scored
     from vqaudit.analysis.summary import summarise
-    from vqaudit.params import Resampling
-    from vqaudit.params_file import params_here
+    from vqaudit.params.file import params_here
+    from vqaudit.params.study import Resampling
 
     params = params_here()
     runs = read_runs([Path(file)], _text(data), params)

@@ -4,9 +4,9 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from vqaudit.params import ADAPTERS, BASELINES, IMPORTED, LOOKUP, Params, Subset
-from vqaudit.params_conditions import ConditionSettings
-from vqaudit.params_experiments import ExperimentRun
+from vqaudit.params.conditions import ConditionSettings
+from vqaudit.params.experiments import ExperimentRun
+from vqaudit.params.study import ADAPTERS, BASELINES, IMPORTED, LOOKUP, Params, Subset
 
 RESULTS = Path("results")
 SEARCHES = Path(ADAPTERS, "searches")

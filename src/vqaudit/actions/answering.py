@@ -20,7 +20,7 @@ from vqaudit.conditions.staging import recorded, with_source
 from vqaudit.engine import runner
 from vqaudit.engine.store import read_answers
 from vqaudit.errors import InputError, some_of
-from vqaudit.params_file import params_here
+from vqaudit.params.file import params_here
 from vqaudit.progress import notice
 from vqaudit.records import Answer
 

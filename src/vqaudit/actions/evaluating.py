@@ -11,8 +11,8 @@ from vqaudit.analysis.comparison import compare_family, require_item_scores, une
 from vqaudit.analysis.pairing import check_paired, clustered_by, on_common_items
 from vqaudit.analysis.summary import signature
 from vqaudit.errors import InputError
-from vqaudit.params import Params, Resampling
-from vqaudit.params_file import params_here
+from vqaudit.params.file import params_here
+from vqaudit.params.study import Params, Resampling
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.metrics import TEXT_METRICS
 from vqaudit.scoring.on_demand import Scorers, score_on_demand

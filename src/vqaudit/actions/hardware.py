@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import torch
 
-from vqaudit.params import Checkpoint, ModelSettings
+from vqaudit.params.base import Precision
+from vqaudit.params.study import Checkpoint, ModelSettings
 from vqaudit.progress import notice
-from vqaudit.settings import Precision
 from vqaudit.study.doctor.fit import GEMMA_3, loaded_bytes, running_bytes
 from vqaudit.study.doctor.weights import NoAccessError, Weights, weights_of
 

@@ -14,9 +14,16 @@ from vqaudit.engine.endpoint.opening import open_endpoint, restricted_among
 from vqaudit.engine.lookup import Lookup, training_split
 from vqaudit.engine.model import Model, open_model, require_torch
 from vqaudit.errors import InputError, UnavailableError, explain
-from vqaudit.params import ADAPTERS, BASELINES, BY_WORDING, JudgeSettings, ModelSettings, Params
-from vqaudit.params_conditions import ConditionSettings
-from vqaudit.params_experiments import RULES
+from vqaudit.params.conditions import ConditionSettings
+from vqaudit.params.experiments import RULES
+from vqaudit.params.study import (
+    ADAPTERS,
+    BASELINES,
+    BY_WORDING,
+    JudgeSettings,
+    ModelSettings,
+    Params,
+)
 from vqaudit.scoring.baselines import Scripted, other_items, replies_by_rule
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from vqaudit.data.download import published_answers
 from vqaudit.data.pixels import pixel_hashes
 from vqaudit.data.table import load_data
 from vqaudit.errors import InputError, UnavailableError
-from vqaudit.params import IMPORTED, LOOKUP, RATINGS_PIN
+from vqaudit.params.study import IMPORTED, LOOKUP, RATINGS_PIN
 from vqaudit.scoring.runs import read_run
 from vqaudit.scoring.scores import TAG_PREFIX
 from vqaudit.study.doctor.weights import NoAccessError, weights_of

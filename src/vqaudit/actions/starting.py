@@ -6,8 +6,8 @@ from pathlib import Path
 from vqaudit.actions.planning import PRESETS, Wishes, planned
 from vqaudit.errors import InputError, some_of
 from vqaudit.files import write_atomically
-from vqaudit.params import Params
-from vqaudit.params_file import PARAMS_FILE, parse_params
+from vqaudit.params.file import PARAMS_FILE, parse_params
+from vqaudit.params.study import Params
 from vqaudit.report.book.manuscript import PROJECT
 from vqaudit.report.book.selection import write_chapters
 from vqaudit.study.pins import PIN_FILE, pin

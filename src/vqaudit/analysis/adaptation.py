@@ -10,7 +10,7 @@ from vqaudit.analysis.comparison import compare_family
 from vqaudit.analysis.study import Pair, StudyScores, pairs_of
 from vqaudit.analysis.summary import corpus_bleu, estimate, signature
 from vqaudit.layout import RunName, imported_runs, overlap_audit, side_runs, tuned_runs
-from vqaudit.params import BY_WORDING, LOOKUP, Params, Resampling
+from vqaudit.params.study import BY_WORDING, LOOKUP, Params, Resampling
 from vqaudit.scoring.metrics import TEXT_METRICS
 from vqaudit.scoring.scores import TAG_PREFIX, Scores
 

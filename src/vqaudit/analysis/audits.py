@@ -13,7 +13,7 @@ from vqaudit.analysis.comparison import compare_family
 from vqaudit.analysis.study import StudyScores
 from vqaudit.analysis.summary import estimate, signature
 from vqaudit.layout import audit_rows
-from vqaudit.params import Params, Resampling
+from vqaudit.params.study import Params, Resampling
 from vqaudit.scoring.judge_checks import OTHER_JUDGES, THEIR_PASS_MARK, read_checks
 from vqaudit.scoring.scores import Scores
 from vqaudit.stats.agreement import kappa

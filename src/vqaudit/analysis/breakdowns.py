@@ -6,7 +6,7 @@ from vqaudit.analysis.error_groups import LEAST_OF_A_TYPE
 from vqaudit.analysis.study import StudyScores
 from vqaudit.analysis.summary import estimate
 from vqaudit.layout import baseline_runs, judged_runs
-from vqaudit.params import BY_WORDING, Params
+from vqaudit.params.study import BY_WORDING, Params
 from vqaudit.scoring.scores import TAG_PREFIX
 
 PARTS = {

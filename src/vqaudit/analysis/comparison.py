@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vqaudit.analysis.summary import precision
 from vqaudit.errors import InputError
-from vqaudit.params import Resampling
+from vqaudit.params.study import Resampling
 from vqaudit.scoring.metrics import CORPUS_METRICS
 from vqaudit.scoring.scores import Scores
 from vqaudit.stats.clusters import ALPHA, Clustered

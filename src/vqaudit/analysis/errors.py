@@ -11,7 +11,7 @@ from vqaudit.analysis.adaptation import gain
 from vqaudit.analysis.study import StudyScores
 from vqaudit.analysis.summary import estimate, signature
 from vqaudit.layout import RunName, error_runs, judged_runs, main_runs
-from vqaudit.params import Params, Resampling
+from vqaudit.params.study import Params, Resampling
 from vqaudit.scoring.judge import RATINGS
 from vqaudit.stats.contrast import contrast_interval, mean_correlation
 from vqaudit.stats.intervals import ENOUGH_CLUSTERS

@@ -11,8 +11,8 @@ from vqaudit.analysis.comparison import compare_family
 from vqaudit.analysis.study import Pair, StudyScores, on_same_items
 from vqaudit.analysis.summary import estimate, signature, summarise
 from vqaudit.layout import RunName
-from vqaudit.params import Params, Resampling
-from vqaudit.params_experiments import RULES, Topic
+from vqaudit.params.experiments import RULES, Topic
+from vqaudit.params.study import Params, Resampling
 from vqaudit.scoring.judge_checks import read_checks
 from vqaudit.scoring.metrics import CASE_CRITERIA, METRICS
 from vqaudit.scoring.scores import Scores, read_scores

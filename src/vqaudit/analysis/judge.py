@@ -8,7 +8,7 @@ import pandas as pd
 from vqaudit.analysis.summary import estimate
 from vqaudit.errors import InputError
 from vqaudit.layout import JUDGE_AGREEMENT, JUDGE_PROBES
-from vqaudit.params import JudgeSettings, Resampling
+from vqaudit.params.study import JudgeSettings, Resampling
 from vqaudit.scoring.codes import wording_fold
 from vqaudit.scoring.judge import Judge
 from vqaudit.scoring.judge_checks import OTHER_JUDGES, read_checks

@@ -9,7 +9,7 @@ import pandas as pd
 from vqaudit.analysis.comparison import directions, require_metric
 from vqaudit.analysis.pairing import on_common_items
 from vqaudit.errors import InputError, some_of
-from vqaudit.params import Resampling
+from vqaudit.params.study import Resampling
 from vqaudit.scoring.scores import Scores
 from vqaudit.stats.ranks import rank_intervals, ranks
 

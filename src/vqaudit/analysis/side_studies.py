@@ -17,7 +17,7 @@ from vqaudit.analysis.ranking import rank_runs
 from vqaudit.analysis.study import StudyScores, on_same_items, pairs_of, study_scores
 from vqaudit.analysis.summary import estimate, summarise
 from vqaudit.layout import RunName, extractor_check, judged_runs, main_runs
-from vqaudit.params import IMPORTED, Params
+from vqaudit.params.study import IMPORTED, Params
 from vqaudit.scoring.judge_checks import read_checks
 from vqaudit.scoring.scores import PROTOCOL_METRICS, Scores
 from vqaudit.versions import PROTOCOLS

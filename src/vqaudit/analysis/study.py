@@ -19,7 +19,7 @@ from vqaudit.layout import (
     side_runs,
     tuned_runs,
 )
-from vqaudit.params import BY_WORDING, IMPORTED, LOOKUP, Pairs, Params
+from vqaudit.params.study import BY_WORDING, IMPORTED, LOOKUP, Pairs, Params
 from vqaudit.scoring.scores import Scores, read_scores
 
 StudyScores = Mapping[RunName, Scores]

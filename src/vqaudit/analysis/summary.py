@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from vqaudit.params import Resampling
+from vqaudit.params.study import Resampling
 from vqaudit.scoring.metrics import CASE_CRITERIA
 from vqaudit.scoring.scores import BLEU_MATCHES, FLAGS, Scores
 from vqaudit.stats.bleu import bleu_estimate

@@ -10,7 +10,7 @@ from vqaudit.progress import notice
 
 if TYPE_CHECKING:
     from vqaudit.data.entries import Entry
-    from vqaudit.params import Params
+    from vqaudit.params.study import Params
 
 NO_METRIC = "none claimed"
 
@@ -42,7 +42,7 @@ def fetch(
     """Download a data set and check its hashes. With no name, also all else that a study reads."""
     from vqaudit.data.catalogue import CATALOGUE
     from vqaudit.data.download import NotOnDiskError
-    from vqaudit.params_file import params_here
+    from vqaudit.params.file import params_here
 
     if name:
         _fetch(name)

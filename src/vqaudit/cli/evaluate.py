@@ -82,8 +82,8 @@ def score(
     from vqaudit.analysis.labels import corrected_judge_accuracy
     from vqaudit.analysis.summary import summarise
     from vqaudit.cli.exports import write_items
-    from vqaudit.params import Resampling
-    from vqaudit.params_file import params_here
+    from vqaudit.params.file import params_here
+    from vqaudit.params.study import Resampling
 
     if labels and not judge:
         raise InputError(f"{labels}: labels correct a judge. Name one with --judge.")
@@ -168,7 +168,7 @@ def _read_labels(path: Path, run: "Run") -> "Labels":
 def _scorers(
     encoder: str | None, umls: Path | None, ratescore: bool, folders: tuple[str, str] | None
 ) -> "Scorers":
-    from vqaudit.params_experiments import RateScoreModels
+    from vqaudit.params.experiments import RateScoreModels
     from vqaudit.scoring.on_demand import Scorers
 
     if folders:

@@ -22,7 +22,7 @@ def explore(
 ) -> None:
     """Write a page with images, questions, replies and verdicts side by side. Do not publish it."""
     from vqaudit.actions.evaluating import read_runs
-    from vqaudit.params_file import params_here
+    from vqaudit.params.file import params_here
     from vqaudit.report.explorer import write_explorer, write_preview
     from vqaudit.scoring.protocols import protocol_named
 

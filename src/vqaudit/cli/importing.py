@@ -20,7 +20,7 @@ def import_answers(
     as_json: AsJson = False,
 ) -> None:
     """Check answers and verdicts made on another machine, and merge them into this study."""
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study.importing import described, import_files
 
     placed, merged = import_files(load_params(), files, replace=replace)

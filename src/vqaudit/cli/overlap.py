@@ -28,7 +28,7 @@ def overlap(
     from vqaudit.actions.names import data_named
     from vqaudit.analysis.overlap import audit
     from vqaudit.data.catalogue import training_sources
-    from vqaudit.params_file import params_here
+    from vqaudit.params.file import params_here
 
     params = params_here()
     test = data_named(data, params)

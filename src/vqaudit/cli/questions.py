@@ -61,7 +61,7 @@ def _drafted(
     from vqaudit.drafting.report import draft_questions, read_report
     from vqaudit.engine.endpoint.opening import open_endpoint
     from vqaudit.engine.model import open_model
-    from vqaudit.params_file import params_here
+    from vqaudit.params.file import params_here
 
     report, params = read_report(path, subjects), params_here()
     served = endpoint_named(model, remote, params)

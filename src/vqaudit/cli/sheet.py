@@ -20,7 +20,7 @@ def sheet(
     """Write a blind, random sample of answers to label, for `score --labels`."""
     from vqaudit.actions.evaluating import read_runs
     from vqaudit.cli.exports import write_sheet
-    from vqaudit.params_file import params_here
+    from vqaudit.params.file import params_here
     from vqaudit.scoring.labels import sheet_rows
 
     if out.suffix.lower() not in (".csv", ".xlsx"):

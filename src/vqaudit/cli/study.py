@@ -9,7 +9,7 @@ stage = typer.Typer(help="The steps of dvc.yaml and _quarto.yml. Not a public in
 
 def pin() -> None:
     """Record in pins.yaml the hash of each data set in params.yaml."""
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study import pins, pipeline, template
 
     params = load_params()
@@ -21,7 +21,7 @@ def pin() -> None:
 @stage.command("data")
 def data_step(step: str, data: str) -> None:
     """Take one data set through one step: check or overlap."""
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study import stages
 
     params = load_params()
@@ -34,7 +34,7 @@ def data_step(step: str, data: str) -> None:
 def run_step(step: str, model: str, data: str, condition: str) -> None:
     """Take one run through one step: infer, judge, bertscore, score or errors."""
     from vqaudit import layout
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study import errors, judging, stages
 
     params, name = load_params(), layout.RunName(model, data, condition)
@@ -52,7 +52,7 @@ def run_step(step: str, model: str, data: str, condition: str) -> None:
 @stage.command("tuning")
 def tuning_step(step: str, name: str) -> None:
     """Run one tuning run or one search: tune or search."""
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study import tuning
 
     params = load_params()
@@ -65,7 +65,7 @@ def tuning_step(step: str, name: str) -> None:
 @stage.command("experiment")
 def experiment_step(step: str, name: str) -> None:
     """Take one entry of the experiments through one step: infer, score, baseline or facts."""
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study import experiments
 
     params = load_params()
@@ -86,7 +86,7 @@ def experiment_step(step: str, name: str) -> None:
 @stage.command()
 def extraction(sample: str) -> None:
     """Measure the extractor on one labelled sample."""
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study.stages import extraction_stage
 
     params = load_params()
@@ -97,7 +97,7 @@ def extraction(sample: str) -> None:
 @stage.command()
 def audit(name: str) -> None:
     """Examine one file that another study published."""
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study.audits import audit_stage
 
     params = load_params()
@@ -108,7 +108,7 @@ def audit(name: str) -> None:
 @stage.command()
 def cost(model: str) -> None:
     """Measure one model's time and memory."""
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study.cost import cost_stage
 
     params = load_params()
@@ -119,7 +119,7 @@ def cost(model: str) -> None:
 @stage.command("study")
 def study_step(step: str) -> None:
     """Run a step of the whole study: judge-check, statistics, analysis or simulation."""
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study import judging, stages
 
     steps = {

@@ -11,12 +11,12 @@ from pydantic import ValidationError
 
 from vqaudit.cli.display import AsJson, print_json
 from vqaudit.errors import InputError, UnavailableError, some_of
+from vqaudit.params.tuning import FULL_RATE, LORA_RATE, LORA_SETTINGS, Recipe, Search, TuningRun
 from vqaudit.progress import notice
-from vqaudit.recipes import FULL_RATE, LORA_RATE, LORA_SETTINGS, Recipe, Search, TuningRun
 from vqaudit.tuning.presets import PRESETS
 
 if TYPE_CHECKING:
-    from vqaudit.params import Params
+    from vqaudit.params.study import Params
     from vqaudit.tuning.splits import Splits
 
 Text = str | None
@@ -89,7 +89,7 @@ def tune(
     from vqaudit.actions.names import condition_named, model_named
     from vqaudit.cli import tuned
     from vqaudit.engine.model import require_tuning
-    from vqaudit.params_file import params_here
+    from vqaudit.params.file import params_here
 
     run = _settings({k: v for k, v in context.params.items() if v not in (None, (), [])})
     params = params_here()
@@ -123,7 +123,7 @@ def tune(
 
 def _settings(flags: Mapping[str, Any]) -> TuningRun:
     """Validate the flags that were given, laid over the preset's settings."""
-    from vqaudit.params import BASELINES
+    from vqaudit.params.study import BASELINES
 
     run, recipe = _preset(flags.get("preset"), flags.get("variant"))
     if flags.get("method", recipe.get("method")) in ("frozen-vision", "frozen-encoder"):

@@ -10,8 +10,8 @@ import yaml
 
 from vqaudit.cli.display import ROUGH, say, show_table
 from vqaudit.data.catalogue import CATALOGUE, catalogue_name
-from vqaudit.params import ModelSettings, Params
-from vqaudit.recipes import TuningRun
+from vqaudit.params.study import ModelSettings, Params
+from vqaudit.params.tuning import TuningRun
 from vqaudit.tuning.manifest import Manifest, SearchRecord, validation_metrics
 
 METRICS = ("token_f1", "accuracy")

@@ -45,7 +45,7 @@ def verify(
 
 
 def _check(*, rerun: bool, as_json: bool) -> bool:
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.report.verification import report_checks
     from vqaudit.study import verification
     from vqaudit.study.checks import LEVELS
@@ -104,7 +104,7 @@ def _print_checks(levels: dict[str, dict[str, Any]], checks: Sequence["Check"]) 
 
 
 def _show(addresses: Sequence[str], *, as_json: bool) -> bool:
-    from vqaudit.params_file import load_params
+    from vqaudit.params.file import load_params
     from vqaudit.study.addresses import show
 
     shown = show(load_params(), addresses)

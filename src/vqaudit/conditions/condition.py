@@ -9,7 +9,7 @@ from vqaudit.conditions.swapping import derangement
 from vqaudit.data.catalogue import DataSet
 from vqaudit.data.entries import Task
 from vqaudit.errors import InputError
-from vqaudit.params_conditions import ConditionSettings
+from vqaudit.params.conditions import ConditionSettings
 from vqaudit.records import File, Request
 
 _BUILT_IN: dict[str, dict[str, object]] = {

@@ -10,7 +10,7 @@ from vqaudit.data.table import load_data
 from vqaudit.data.wording import wording
 from vqaudit.errors import InputError
 from vqaudit.files import digest
-from vqaudit.params_conditions import ExampleSettings
+from vqaudit.params.conditions import ExampleSettings
 from vqaudit.records import Example, Item, Question
 
 

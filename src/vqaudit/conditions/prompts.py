@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from vqaudit.params_conditions import ConditionSettings
+from vqaudit.params.conditions import ConditionSettings
 from vqaudit.records import YES_NO, Question, Request, Turn
 
 

@@ -17,7 +17,7 @@ from vqaudit.data.kinds import commonest, option_meant
 from vqaudit.data.wording import wording
 from vqaudit.errors import InputError, explain
 from vqaudit.files import digest
-from vqaudit.params_conditions import Staging
+from vqaudit.params.conditions import Staging
 from vqaudit.records import Item
 
 Staged = TypeVar("Staged", bound=Staging)

@@ -5,7 +5,7 @@ from typing import Any
 
 from vqaudit.analysis.adaptation import EVERY_TYPE, YES_NO_ALONE
 from vqaudit.layout import RunName
-from vqaudit.params import LOOKUP, Pairs
+from vqaudit.params.study import LOOKUP, Pairs
 from vqaudit.report.canvas import Point, ends_of, forest, model_styles
 from vqaudit.report.controls import described
 from vqaudit.report.markdown import print_table

@@ -10,12 +10,12 @@ from pydantic import model_validator
 
 from vqaudit.errors import InputError
 from vqaudit.files import digest
-from vqaudit.params_file import parse_settings
+from vqaudit.params.base import Settings
+from vqaudit.params.file import parse_settings
 from vqaudit.report.book.prose import typed_numbers
 from vqaudit.report.expressions import Evaluator
 from vqaudit.report.results import Results
 from vqaudit.report.tracing import Origins, linked
-from vqaudit.settings import Settings
 
 CLAIMS_FILE = Path("claims.yaml")
 PLACEHOLDER = re.compile(r"\{(?![.#])([^{}]+)\}")

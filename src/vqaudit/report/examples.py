@@ -15,7 +15,7 @@ from vqaudit.analysis.error_groups import Mask
 from vqaudit.errors import UnavailableError
 from vqaudit.files import digest
 from vqaudit.layout import RunName, error_runs, main_runs
-from vqaudit.params import IMPORTED, Params
+from vqaudit.params.study import IMPORTED, Params
 from vqaudit.report.errors import run_label
 from vqaudit.report.results import Results
 from vqaudit.report.text import TRAINED_MARK, escape

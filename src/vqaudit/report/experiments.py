@@ -1,7 +1,7 @@
 """The chapter on other tasks: scans, examples, exams, reports and cases."""
 
 from vqaudit.data.catalogue import catalogue_name
-from vqaudit.params_experiments import RULES, Topic
+from vqaudit.params.experiments import RULES, Topic
 from vqaudit.report.canvas import Point, ends_of, forest
 from vqaudit.report.markdown import print_table
 from vqaudit.report.palette import model_colours

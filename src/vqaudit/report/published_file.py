@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StrictFloat, StrictInt, StringConstraints, model_validator
 
-from vqaudit.params_file import parse_settings
+from vqaudit.params.base import Name, Settings
+from vqaudit.params.file import parse_settings
 from vqaudit.report.tracing import PUBLISHED
-from vqaudit.settings import Name, Settings
 
 PUBLISHED_FILE = Path(PUBLISHED)
 # A key in the bibliography is written into Markdown as it stands, and into a table's label.

@@ -10,8 +10,8 @@ from typing import Any, Self
 from vqaudit import layout
 from vqaudit.errors import InputError
 from vqaudit.layout import RunName
-from vqaudit.params import BASELINES, Pairs, Params
-from vqaudit.params_file import load_params
+from vqaudit.params.file import load_params
+from vqaudit.params.study import BASELINES, Pairs, Params
 from vqaudit.report.text import IMPORTED_MARK, TRAINED_MARK
 from vqaudit.report.tracing import trace
 from vqaudit.stats.intervals import ENOUGH_CLUSTERS

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from vqaudit import layout
-from vqaudit.recipes import Recipe
+from vqaudit.params.tuning import Recipe
 from vqaudit.report.canvas import canvas, model_styles, show, show_nothing, styles
 from vqaudit.report.markdown import print_table
 from vqaudit.report.results import Results, read_result

@@ -6,7 +6,7 @@ from typing import Any
 
 from vqaudit.conditions.prompts import prompt_for
 from vqaudit.layout import RunName
-from vqaudit.params import IMPORTED
+from vqaudit.params.study import IMPORTED
 from vqaudit.report import (
     adaptation,
     confidence,

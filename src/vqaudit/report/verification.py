@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vqaudit.errors import UnavailableError
-from vqaudit.params import Params
+from vqaudit.params.study import Params
 from vqaudit.report.book.manuscript import PROJECT, chapter_files, pdf_name
 from vqaudit.report.book.prose import typed_results
 from vqaudit.study.checks import Task

@@ -9,7 +9,7 @@ from vqaudit import versions
 from vqaudit.engine.model import require_torch
 from vqaudit.errors import InputError
 from vqaudit.files import cached_rows, digest, write_atomically
-from vqaudit.params import BertScoreSettings
+from vqaudit.params.study import BertScoreSettings
 from vqaudit.scoring.cases import Case
 
 FORMAT = "1"

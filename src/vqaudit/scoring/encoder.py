@@ -7,7 +7,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from vqaudit.engine.local.loading import locate
 from vqaudit.errors import InputError
-from vqaudit.params import BertScoreSettings
+from vqaudit.params.study import BertScoreSettings
 from vqaudit.progress import progress
 
 PAIRS_A_BATCH = 128

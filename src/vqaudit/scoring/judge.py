@@ -14,7 +14,7 @@ from typing import NamedTuple
 from vqaudit import versions
 from vqaudit.errors import InputError
 from vqaudit.files import digest
-from vqaudit.params import JudgeSettings, Reading
+from vqaudit.params.study import JudgeSettings, Reading
 from vqaudit.records import Answer, Request, Turn
 from vqaudit.scoring.cases import Case
 from vqaudit.scoring.codes import wording_code, wording_fold

@@ -10,8 +10,8 @@ from vqaudit.engine.runner import Labels
 from vqaudit.engine.runner import run as run_model
 from vqaudit.errors import InputError, some_of
 from vqaudit.files import cache_folder, digest
-from vqaudit.params import BertScoreSettings, JudgeSettings, Params
-from vqaudit.params_experiments import RateScoreModels
+from vqaudit.params.experiments import RateScoreModels
+from vqaudit.params.study import BertScoreSettings, JudgeSettings, Params
 from vqaudit.progress import notice
 from vqaudit.records import Answer
 from vqaudit.scoring.bertscore import bertscore_signature, read_bertscores, write_bertscores

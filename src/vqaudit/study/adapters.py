@@ -6,7 +6,7 @@ from pathlib import Path
 from vqaudit import layout
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.files import file_sha256
-from vqaudit.params import ADAPTERS, Params
+from vqaudit.params.study import ADAPTERS, Params
 from vqaudit.study.pins import pinned_tuning_data
 from vqaudit.tuning.manifest import MANIFEST, Manifest, read_record
 

@@ -11,7 +11,7 @@ from vqaudit import layout
 from vqaudit.analysis.study import family_pairs, family_tests, run_summary
 from vqaudit.data.download import NotOnDiskError
 from vqaudit.errors import InputError, UnavailableError, some_of
-from vqaudit.params import Params
+from vqaudit.params.study import Params
 from vqaudit.scoring.scores import Scores, read_scores
 from vqaudit.study.checks import NOT_ON_DISK
 from vqaudit.study.differences import agree, read_json

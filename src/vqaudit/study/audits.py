@@ -15,7 +15,7 @@ from vqaudit.data.catalogue import CATALOGUE
 from vqaudit.data.rows import Row, has_column, index_column, read_rows, require_column
 from vqaudit.errors import InputError
 from vqaudit.files import digest
-from vqaudit.params import AUDIT_PIN, Params
+from vqaudit.params.study import AUDIT_PIN, Params
 from vqaudit.scoring.codes import wording_code
 from vqaudit.scoring.judge import RATINGS
 from vqaudit.scoring.judge_checks import FORMAT, OTHER_JUDGES

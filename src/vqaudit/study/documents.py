@@ -10,7 +10,7 @@ from vqaudit.analysis import overlap
 from vqaudit.analysis.side_studies import ANALYSES, side_study
 from vqaudit.analysis.study import study_scores, study_statistics
 from vqaudit.data.catalogue import DataSet
-from vqaudit.params import Params
+from vqaudit.params.study import Params
 from vqaudit.study.stages import counts_of, overlap_of, simulation_of
 from vqaudit.tuning.manifest import METRICS, validation_metrics
 

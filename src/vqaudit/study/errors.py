@@ -4,7 +4,7 @@ import pandas as pd
 
 from vqaudit.data.catalogue import DataSet
 from vqaudit.layout import RunName
-from vqaudit.params import Params
+from vqaudit.params.study import Params
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.error_kinds import error_rows
 from vqaudit.scoring.protocols import PROTOCOLS

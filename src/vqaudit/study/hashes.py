@@ -12,8 +12,8 @@ import yaml
 
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.layout import RESULTS
-from vqaudit.params import Params
-from vqaudit.params_file import SAFE_LOADER
+from vqaudit.params.file import SAFE_LOADER
+from vqaudit.params.study import Params
 from vqaudit.study.checks import Task
 from vqaudit.study.restricted import NOT_IN_GIT, stays_out_of_git
 from vqaudit.study.template import is_installed_study

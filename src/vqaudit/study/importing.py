@@ -12,7 +12,7 @@ from vqaudit.engine.runner import Labels
 from vqaudit.engine.store import read_answers, write_answers
 from vqaudit.errors import InputError, some_of
 from vqaudit.files import sole_writer
-from vqaudit.params import Params
+from vqaudit.params.study import Params
 from vqaudit.progress import notice
 from vqaudit.records import Answer
 from vqaudit.study.ledgers import JUDGE, Ledger, Ledgers

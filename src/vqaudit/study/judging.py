@@ -11,7 +11,7 @@ from vqaudit.engine.runner import Labels, run
 from vqaudit.engine.store import read_answers
 from vqaudit.files import leave_blank
 from vqaudit.layout import JUDGE_AGREEMENT, JUDGE_PROBES, RunName, judged_runs
-from vqaudit.params import RATINGS_PIN, Params
+from vqaudit.params.study import RATINGS_PIN, Params
 from vqaudit.records import Answer
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.judge import Shown, judge_requests, ratings, unsettled

@@ -12,7 +12,7 @@ from vqaudit.engine.endpoint.opening import open_endpoint
 from vqaudit.engine.model import Model, open_model
 from vqaudit.engine.runner import Labels, fingerprints
 from vqaudit.layout import RunName
-from vqaudit.params import IMPORTED, RATINGS_PIN, ModelSettings, Params
+from vqaudit.params.study import IMPORTED, RATINGS_PIN, ModelSettings, Params
 from vqaudit.records import Answer, Request
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.judge import judge_requests, unsettled

@@ -13,8 +13,8 @@ from typing import cast, get_args
 from vqaudit.conditions.condition import CONDITIONS, requests_under
 from vqaudit.engine.model import Model
 from vqaudit.errors import InputError
+from vqaudit.params.base import Precision
 from vqaudit.records import Answer, Request
-from vqaudit.settings import Precision
 from vqaudit.study.ledgers import JUDGE, Ledger, Ledgers, fingerprints_by_id
 from vqaudit.study.runs import items_of
 

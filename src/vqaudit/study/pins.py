@@ -20,10 +20,10 @@ from vqaudit.data.table import load_data
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.files import digest, file_sha256, write_atomically
 from vqaudit.layout import RunName, imported_runs
-from vqaudit.params import AUDIT_PIN, FACTS_PIN, RATINGS_PIN, TUNING_PIN, Params
-from vqaudit.params_data import DataSettings
-from vqaudit.params_experiments import Design
-from vqaudit.recipes import TuningRun
+from vqaudit.params.data import DataSettings
+from vqaudit.params.experiments import Design
+from vqaudit.params.study import AUDIT_PIN, FACTS_PIN, RATINGS_PIN, TUNING_PIN, Params
+from vqaudit.params.tuning import TuningRun
 from vqaudit.study.restricted import write_ignore_file
 
 PIN_FILE = Path("pins.yaml")

@@ -11,7 +11,7 @@ from vqaudit import versions
 from vqaudit.data.table import load_data
 from vqaudit.engine.model import model_files
 from vqaudit.files import digest, file_sha256, write_atomically
-from vqaudit.params import ModelSettings, Params
+from vqaudit.params.study import ModelSettings, Params
 from vqaudit.progress import notice
 from vqaudit.study.pins import PIN_FILE
 from vqaudit.study.template import PACKAGE, keep_up_to_date, template_file

@@ -11,7 +11,7 @@ from vqaudit.engine.runner import batches, fingerprints
 from vqaudit.engine.store import read_answers
 from vqaudit.errors import UnavailableError
 from vqaudit.layout import RunName
-from vqaudit.params import Params
+from vqaudit.params.study import Params
 from vqaudit.progress import progress
 from vqaudit.records import Answer, Reply, Request
 from vqaudit.study.checks import Note

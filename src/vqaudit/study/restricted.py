@@ -10,8 +10,8 @@ import pandas as pd
 from vqaudit.data.catalogue import DataSet
 from vqaudit.files import digest, write_atomically
 from vqaudit.layout import RESULTS
-from vqaudit.params import Params
-from vqaudit.params_data import DataSettings
+from vqaudit.params.data import DataSettings
+from vqaudit.params.study import Params
 from vqaudit.scoring.codes import answer_code
 from vqaudit.scoring.scores import TAG_PREFIX, Scores
 

@@ -11,7 +11,7 @@ from vqaudit.engine.lookup import Lookup, training_split
 from vqaudit.engine.runner import Labels
 from vqaudit.errors import UnavailableError
 from vqaudit.layout import RunName, side_runs, tuning_run
-from vqaudit.params import BY_WORDING, IMPORTED, LOOKUP, ModelSettings, Params
+from vqaudit.params.study import BY_WORDING, IMPORTED, LOOKUP, ModelSettings, Params
 from vqaudit.records import Request
 from vqaudit.scoring.runs import Response, Run, read_run
 from vqaudit.study.pins import pinned_answers

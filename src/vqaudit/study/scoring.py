@@ -8,7 +8,7 @@ from vqaudit.analysis.judge import study_judge
 from vqaudit.data.catalogue import DataSet
 from vqaudit.engine.store import read_answers
 from vqaudit.layout import RunName, judged_runs
-from vqaudit.params import Params
+from vqaudit.params.study import Params
 from vqaudit.scoring.bertscore import bertscore_signature, read_bertscores
 from vqaudit.scoring.cases import mark_run
 from vqaudit.scoring.protocols import PROTOCOLS

@@ -19,7 +19,7 @@ from vqaudit.engine.runner import run
 from vqaudit.errors import UnavailableError
 from vqaudit.files import leave_blank, write_json
 from vqaudit.layout import RunName
-from vqaudit.params import Params
+from vqaudit.params.study import Params
 from vqaudit.progress import notice
 from vqaudit.scoring.bertscore import write_bertscores
 from vqaudit.scoring.cases import mark_run

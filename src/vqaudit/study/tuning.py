@@ -10,10 +10,10 @@ import pandas as pd
 from vqaudit import layout
 from vqaudit.engine.model import require_tuning
 from vqaudit.files import write_atomically, write_json
-from vqaudit.params import ADAPTERS, Params
-from vqaudit.params_data import DataSettings
+from vqaudit.params.data import DataSettings
+from vqaudit.params.study import ADAPTERS, Params
+from vqaudit.params.tuning import TuningRun
 from vqaudit.progress import notice
-from vqaudit.recipes import TuningRun
 from vqaudit.scoring.scores import write_rows
 from vqaudit.study.pins import pinned_tuning_data
 from vqaudit.study.restricted import numbered

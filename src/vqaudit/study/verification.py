@@ -12,7 +12,7 @@ from vqaudit.conditions.condition import requests_under
 from vqaudit.data.catalogue import DataSet
 from vqaudit.errors import InputError
 from vqaudit.layout import RunName
-from vqaudit.params import ADAPTERS, Params
+from vqaudit.params.study import ADAPTERS, Params
 from vqaudit.scoring.error_kinds import read_error_rows
 from vqaudit.scoring.judge_checks import read_checks
 from vqaudit.scoring.scores import Scores, read_scores

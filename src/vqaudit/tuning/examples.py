@@ -10,7 +10,7 @@ from vqaudit.data.catalogue import DataSet
 from vqaudit.data.kinds import commonest, option_meant
 from vqaudit.errors import InputError
 from vqaudit.files import digest
-from vqaudit.params_conditions import ConditionSettings
+from vqaudit.params.conditions import ConditionSettings
 from vqaudit.records import File, Request
 
 # More questions than this behind one image would make attention the larger cost.

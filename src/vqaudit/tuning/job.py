@@ -9,9 +9,9 @@ from vqaudit.data.pixels import pixel_hashes
 from vqaudit.engine.runner import fingerprints
 from vqaudit.errors import InputError
 from vqaudit.files import digest
-from vqaudit.params import ModelSettings
-from vqaudit.params_conditions import ConditionSettings
-from vqaudit.recipes import Recipe
+from vqaudit.params.conditions import ConditionSettings
+from vqaudit.params.study import ModelSettings
+from vqaudit.params.tuning import Recipe
 from vqaudit.tuning.examples import examples_of
 from vqaudit.tuning.families import open_learner
 from vqaudit.tuning.learner import Learner

@@ -7,9 +7,9 @@ from typing import Any
 
 import torch
 
-from vqaudit.params_conditions import ConditionSettings
+from vqaudit.params.conditions import ConditionSettings
+from vqaudit.params.tuning import Recipe
 from vqaudit.progress import notice, progress
-from vqaudit.recipes import Recipe
 from vqaudit.tuning.checkpoint import Progress, Tensors, read_checkpoint, write_checkpoint
 from vqaudit.tuning.examples import Example, by_image, examples_of, in_updates, shuffled
 from vqaudit.tuning.learner import Learner

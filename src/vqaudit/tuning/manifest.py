@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from vqaudit.analysis.summary import estimate
 from vqaudit.errors import InputError, explain
-from vqaudit.params import Resampling
-from vqaudit.recipes import Recipe
+from vqaudit.params.study import Resampling
+from vqaudit.params.tuning import Recipe
 
 MANIFEST, VALIDATION, SEARCH = "manifest.json", "validation.csv", "search.json"
 METRICS = "metrics.json"

@@ -13,7 +13,7 @@ from safetensors.torch import save_file
 from vqaudit.engine.local.adapters import FULL_FILES, LORA_FILES, with_lora
 from vqaudit.errors import InputError
 from vqaudit.files import write_json
-from vqaudit.recipes import Recipe
+from vqaudit.params.tuning import Recipe
 from vqaudit.tuning.learner import Learner
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from vqaudit.recipes import Recipe
-from vqaudit.settings import Precision, Settings
+from vqaudit.params.base import Precision, Settings
+from vqaudit.params.tuning import Recipe
 
 
 class Preset(Settings):

@@ -9,8 +9,8 @@ from optuna.trial import TrialState
 
 from vqaudit.errors import InputError
 from vqaudit.files import digest, sole_writer, write_json
+from vqaudit.params.tuning import Recipe
 from vqaudit.progress import notice
-from vqaudit.recipes import Recipe
 from vqaudit.tuning.checkpoint import CHECKPOINT
 from vqaudit.tuning.job import Job
 from vqaudit.tuning.loop import Training

@@ -12,8 +12,8 @@ from vqaudit.data.copies import find_copies
 from vqaudit.data.pixels import pixel_hashes
 from vqaudit.errors import InputError, some_of
 from vqaudit.files import digest
+from vqaudit.params.tuning import TestImages
 from vqaudit.progress import notice
-from vqaudit.recipes import TestImages
 from vqaudit.records import Item
 
 VALIDATION_SHARE = 0.1

@@ -10,7 +10,7 @@ from peft.helpers import disable_input_dtype_casting
 
 from vqaudit.errors import InputError, some_of
 from vqaudit.files import digest
-from vqaudit.recipes import Recipe
+from vqaudit.params.tuning import Recipe
 from vqaudit.tuning.examples import Example
 from vqaudit.tuning.learner import Learner
 from vqaudit.tuning.manifest import Step

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vqaudit.files import file_sha256, write_json
 from vqaudit.layout import RESULTS
-from vqaudit.params_file import PARAMS_FILE
+from vqaudit.params.file import PARAMS_FILE
 from vqaudit.report.book.manuscript import chapter_files
 from vqaudit.report.claims import CLAIMS_FILE
 from vqaudit.report.tracing import PUBLISHED

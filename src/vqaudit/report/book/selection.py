@@ -11,7 +11,7 @@ from pathlib import Path
 import yaml
 
 from vqaudit import layout
-from vqaudit.params import Params
+from vqaudit.params.study import Params
 from vqaudit.progress import notice
 from vqaudit.report.book.manuscript import PROJECT, chapter_files
 from vqaudit.report.published_file import load_published

@@ -9,8 +9,8 @@ from vqaudit.conditions.condition import CONDITIONS
 from vqaudit.data.catalogue import CATALOGUE, catalogue_name
 from vqaudit.engine.store import read_answers
 from vqaudit.files import digest
-from vqaudit.params import BASELINES, Params
-from vqaudit.params_conditions import ConditionSettings
+from vqaudit.params.conditions import ConditionSettings
+from vqaudit.params.study import BASELINES, Params
 from vqaudit.report.explorer.content import ShownData, ShownRun, Sight
 from vqaudit.report.explorer.folder import empty, fill, require_ours
 from vqaudit.report.palette import COLOURS

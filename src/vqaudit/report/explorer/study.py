@@ -12,8 +12,8 @@ from vqaudit.data.catalogue import DataSet
 from vqaudit.engine.store import read_answers
 from vqaudit.errors import InputError, UnavailableError
 from vqaudit.layout import RunName
-from vqaudit.params import BASELINES, IMPORTED, LOOKUP, Params
-from vqaudit.params_data import DataSettings
+from vqaudit.params.data import DataSettings
+from vqaudit.params.study import BASELINES, IMPORTED, LOOKUP, Params
 from vqaudit.report.explorer.content import Media, ShownData, ShownRun, Sight
 from vqaudit.report.explorer.folder import empty, fill
 from vqaudit.report.palette import model_colours

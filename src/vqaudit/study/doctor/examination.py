@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from vqaudit.errors import InputError
-from vqaudit.params import ADAPTERS, Params
-from vqaudit.params_file import PARAMS_FILE, params_here
+from vqaudit.params.file import PARAMS_FILE, params_here
+from vqaudit.params.study import ADAPTERS, Params
 from vqaudit.study.doctor import fit
 from vqaudit.study.doctor.finding import Finding, gigabytes
 from vqaudit.study.doctor.inputs import data_findings

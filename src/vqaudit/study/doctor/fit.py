@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from math import prod
 
-from vqaudit.params import ModelSettings, Params
+from vqaudit.params.study import ModelSettings, Params
 from vqaudit.study.doctor.finding import Finding, gigabytes
 from vqaudit.study.doctor.machine import Machine
 

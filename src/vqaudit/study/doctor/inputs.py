@@ -9,7 +9,7 @@ from vqaudit.data.download import NotOnDiskError, fetch
 from vqaudit.data.pixels import pixel_hashes
 from vqaudit.errors import InputError
 from vqaudit.files import cache_folder
-from vqaudit.params import AUDIT_PIN, RATINGS_PIN, TUNING_PIN, Params
+from vqaudit.params.study import AUDIT_PIN, RATINGS_PIN, TUNING_PIN, Params
 from vqaudit.study.doctor.finding import Finding, gigabytes
 from vqaudit.study.doctor.machine import free_disk
 from vqaudit.study.pins import PIN_FILE, load_pinned, pinned_file, pinned_tuning_data

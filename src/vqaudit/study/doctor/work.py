@@ -12,8 +12,8 @@ import yaml
 from vqaudit import layout, versions
 from vqaudit.engine.store import read_answers
 from vqaudit.errors import InputError
-from vqaudit.params import ModelSettings, Params
-from vqaudit.params_file import PARAMS_FILE, SAFE_LOADER
+from vqaudit.params.file import PARAMS_FILE, SAFE_LOADER
+from vqaudit.params.study import ModelSettings, Params
 from vqaudit.study.hashes import LOCK_FILE, dvc_hash
 from vqaudit.study.ledgers import Ledger, Ledgers
 from vqaudit.study.pins import PIN_FILE

@@ -9,9 +9,9 @@ import yaml
 from pydantic import ValidationError
 
 from vqaudit.errors import InputError, explain
-from vqaudit.params import Params
-from vqaudit.params_checks import check_study
-from vqaudit.settings import Settings
+from vqaudit.params.base import Settings
+from vqaudit.params.checks import check_study
+from vqaudit.params.study import Params
 
 Form = TypeVar("Form", bound=Settings)
 MOST_BYTES = 1_000_000

@@ -7,12 +7,12 @@ from pydantic import Field, field_validator, model_validator
 
 from vqaudit.data.catalogue import catalogue_name
 from vqaudit.files import digest
-from vqaudit.params_conditions import ConditionSettings
-from vqaudit.params_data import DataSettings as DataSettings
-from vqaudit.params_data import Domain
-from vqaudit.params_experiments import Experiments
-from vqaudit.recipes import Tuning
-from vqaudit.settings import Name, Precision, Settings
+from vqaudit.params.base import Name, Precision, Settings
+from vqaudit.params.conditions import ConditionSettings
+from vqaudit.params.data import DataSettings as DataSettings
+from vqaudit.params.data import Domain
+from vqaudit.params.experiments import Experiments
+from vqaudit.params.tuning import Tuning
 from vqaudit.versions import PROTOCOLS
 
 Reading = Literal["logits", "generated"]

@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from vqaudit.params_conditions import ConditionSettings
-from vqaudit.params_data import DataSettings
-from vqaudit.settings import Name, Settings
+from vqaudit.params.base import Name, Settings
+from vqaudit.params.conditions import ConditionSettings
+from vqaudit.params.data import DataSettings
 
 Topic = Literal["slices", "in-context", "choices", "reports", "cases"]
 # Replies that a rule gives, with their titles. `scoring/baselines.py` has the rules.

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from vqaudit.settings import Name, Precision, Settings
+from vqaudit.params.base import Name, Precision, Settings
 
 Method = Literal["lora", "qlora", "frozen-vision", "frozen-encoder"]
 TestImages = Literal["refuse", "drop", "allow"]

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Container, Iterable
 
 from vqaudit.data.catalogue import CATALOGUE, catalogue_name
-from vqaudit.params import (
+from vqaudit.params.experiments import RULES
+from vqaudit.params.study import (
     ADAPTERS,
     AUDIT_PIN,
     BASELINES,
@@ -16,7 +17,6 @@ from vqaudit.params import (
     ExtraRun,
     Params,
 )
-from vqaudit.params_experiments import RULES
 
 
 def check_study(params: Params) -> None:

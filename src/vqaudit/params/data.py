@@ -4,7 +4,7 @@ from pathlib import PurePath
 from typing import Literal
 
 from vqaudit.data.catalogue import CATALOGUE, Entry, catalogue_name
-from vqaudit.settings import Settings
+from vqaudit.params.base import Settings
 
 Domain = Literal["general", "medical"]
 

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from vqaudit.settings import Settings
+from vqaudit.params.base import Settings
 
 PromptName = Literal[
     "direct",

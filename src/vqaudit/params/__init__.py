@@ -1,0 +1,1 @@
+"""`params.yaml`: its sections, the checks that they fit together, and its reader."""
