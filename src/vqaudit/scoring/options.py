@@ -17,12 +17,19 @@ LETTER_IN_SENTENCE = re.compile(
 )
 CLAUSE_BREAK = pattern(r"; |,? (?:but|because|since|whereas|while) |, (?:and )?(?=not )")
 VERDICT = pattern(rf"\W*(?:(?:this|it) )?(?:is )?(?:{REJECTION.pattern})")
+LEAD_IN = pattern(r"\b(?:most \w+|likeliest|best|correct)\b[^.]*\b(?:is|be):$")
 ASKS_FOR_ODD_ONE = pattern(r"\b(?:not|except|least|false|incorrect|wrong|unlikely)\b[^.]*\.?$")
 
 
 def option_of_lines(lines: list[str], question: Question, *, marked: bool) -> str | None:
-    """The option on the first line or, with no marker, the last; empty if a rival is beside it."""
-    for line, *beside in [lines[:2]] if marked else [lines[:2], lines[:-3:-1]]:
+    """The option on the first line or, with no marker, the last or that after "The best is:".
+
+    It is empty if a rival stands beside it.
+    """
+    places = [lines[:2]] if marked else [lines[:2], lines[:-3:-1]]
+    if not marked and lines[1:] and LEAD_IN.search(lines[0]) and not _rejects(lines[0], question):
+        places.append(lines[1:3])
+    for line, *beside in places:
         if (option := _option_of_line(line, question)) is not None:
             rivals = {_option_of_line(text, question, alone=True) for text in beside}
             return "" if rivals - {None, option} else option

@@ -38,10 +38,12 @@ def check_stage(params: Params, data: str) -> None:
     facts = counts_of(params, data, load_pinned(params, data))
     write_json(layout.data_check(data), facts)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in facts["kinds"].items())
-    notice(
-        f"{facts['title']}: {facts['items']:,} questions ({kinds}) on {facts['images']:,} images, "
-        f"{facts['questions_an_image']['mean']:.1f} an image."
-    )
+    shown = ""
+    if facts["images"]:
+        shown = (
+            f" on {facts['images']:,} images, {facts['questions_an_image']['mean']:.1f} an image"
+        )
+    notice(f"{facts['title']}: {facts['items']:,} questions ({kinds}){shown}.")
 
 
 def overlap_stage(params: Params, data: str) -> None:
