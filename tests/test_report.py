@@ -125,7 +125,10 @@ def test_a_new_study_goes_from_pixels_to_pdf_and_is_never_stale(
     edit_yaml("params.yaml", lambda params: params["rerun"]["data"].append("problems"))
     reproduce_in_this_process(vqaudit, monkeypatch)
     STATISTICS.unlink()
-    assert tool("dvc", "repro").stdout.count("Running stage") == 1
+    # The first `pin` listed the new models' files as its own inputs, so it runs once more.
+    ran = re.findall(r"Running stage '(.+)'", tool("dvc", "repro").stdout)
+    assert ran == ["pin", "statistics"]
+    assert tool("dvc", "status", "--quiet", check=False).returncode == 0
     html, pdf = both_formats()
     levels = json.loads(tool("vqaudit", "verify", "--rerun", "--json").stdout)["levels"]
     assert {level["status"] for level in levels.values()} == {"passed", "empty"}

@@ -30,7 +30,7 @@ pytestmark = pytest.mark.slow
 STUDY = ["results", "dvc.lock", "labels", *FINDINGS, "adapters/smolvlm-256m-slake"]
 EXPLORER = "explorer/index.html"
 UNLINKED = " | ".join(
-    [".//a", ".//code", ".//header", ".//*[@id='refs']"]
+    [".//a", ".//code", ".//header", ".//*[@id='refs']", ".//*[@id='tbl-credits']"]
     + [
         f".//*[contains(@class, '{name}')]"
         for name in ("method", "examples", "citation", "section-number")
@@ -206,7 +206,7 @@ def test_verify_passes_on_the_rendered_study(site, monkeypatch):
 
 
 def test_every_number_in_a_table_or_a_sentence_is_a_link(site):
-    """Names, such as a checkpoint's, and text that was declared to be the method's are apart."""
+    """Names, credits with their years, and text that was declared to be the method's are apart."""
     loose = []
     for path in [site / "index.html", *site.glob("chapters/*.html")]:
         main = lxml.html.fromstring(path.read_bytes()).find(".//main")
