@@ -50,7 +50,7 @@ def rng():
 def test_samples_made_at_once_equal_those_made_alone(clusters):
     data = simulation.Replicates(50, clusters, rng())
     for sample in data.grouped(data.run(0.02)):
-        alone = Clustered(sample.totals, sample.sizes, sample.squares)
+        alone = Clustered(sample.totals, sample.sizes, sample.deviations)
         for name in ("items", "mean", "standard_error", "effective_count", "effective_size"):
             assert getattr(sample, name) == pytest.approx(getattr(alone, name), rel=1e-12, abs=0)
 

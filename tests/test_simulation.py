@@ -21,7 +21,7 @@ def test_the_made_up_runs_are_as_described():
     values = data.run(0.5)
     samples = data.grouped(values)
     first = Clustered.of(values[: samples[0].items], np.repeat(range(96), data.sizes[0]))
-    assert samples[0].design_effect == first.design_effect
+    assert samples[0].design_effect == pytest.approx(first.design_effect, rel=1e-12)
     # Kish's formula, with the correlation that cutting two normal variables at 0 leaves.
     expected = 1 + (11 + 5**2 / 11 - 1) * 2 / np.pi * np.arcsin(0.2)
     assert np.mean([s.design_effect for s in samples]) == pytest.approx(expected, rel=0.06)

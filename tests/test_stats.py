@@ -90,6 +90,13 @@ def test_the_standard_error_and_design_effect_agree_with_statsmodels():
     assert Clustered.of(values, labels).effective_size == pytest.approx(len(values) / effect)
 
 
+def test_the_design_effect_keeps_its_digits_when_values_barely_differ():
+    values, labels = clustered_outcomes(rng())
+    squeezed = Clustered.of(1 - 1e-5 * np.asarray(values), labels)
+    expected = Clustered.of(values, labels).design_effect
+    assert squeezed.design_effect == pytest.approx(expected, abs=1e-9)
+
+
 def test_copies_of_an_item_add_no_evidence():
     values = rng().random(40)
     copied = Clustered.of(np.repeat(values, 5), np.repeat(range(40), 5))
@@ -214,7 +221,7 @@ def test_samples_get_together_what_they_get_alone():
     samples.append(Clustered.of(rng().random(120), labels))
     together = mean_intervals(samples, 1000, rng())
     assert np.allclose(together, [interval(sample, 1000) for sample in samples], atol=1e-12)
-    gaps = [Clustered(s.totals * rng().choice([-1, 1], 40), s.sizes, s.squares) for s in samples]
+    gaps = [Clustered(s.totals * rng().choice([-1, 1], 40), s.sizes, s.deviations) for s in samples]
     alone = [difference_intervals([gap], [50], 1000, rng())[0] for gap in gaps]
     assert np.allclose(difference_intervals(gaps, [50] * 5, 1000, rng()), alone, atol=1e-12)
     assert permutation_ps(gaps, 1000, rng()) == [permutation_p(g, 1000, rng()) for g in gaps]

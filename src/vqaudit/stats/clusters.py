@@ -17,11 +17,11 @@ CELLS_A_BLOCK = 2_000_000
 
 @dataclass(frozen=True)
 class Clustered:
-    """The total and the size of each cluster, and the sum of the items' squares."""
+    """The total and the size of each cluster, and the items' summed squared deviations."""
 
     totals: NDArray[np.float64]
     sizes: NDArray[np.float64]
-    squares: float
+    deviations: float
 
     @classmethod
     def of(cls, values: ArrayLike, clusters: ArrayLike) -> Self:
@@ -31,13 +31,18 @@ class Clustered:
             raise ValueError("statistics need at least one value, and no missing ones")
         _, index = np.unique(np.asarray(clusters), return_inverse=True)
         totals = np.bincount(index, numbers).astype(np.float64)
-        return cls(totals, np.bincount(index).astype(np.float64), float(numbers @ numbers))
+        # Centred first: raw squares of nearly equal values cancel, leaving the CPU's rounding.
+        centred = numbers - numbers.mean()
+        return cls(totals, np.bincount(index).astype(np.float64), float(centred @ centred))
 
     @classmethod
     def many(
         cls, totals: NDArray[np.float64], sizes: NDArray[np.float64], squares: NDArray[np.float64]
     ) -> list[Self]:
-        """A sample for each row, with the properties that it would cache worked out all at once."""
+        """A sample for each row, with the properties that it would cache worked out all at once.
+
+        For whole numbers, whose sums of `squares` are exact.
+        """
         count, items = totals.shape[1], sizes.sum(axis=1)
         means = totals.sum(axis=1) / items
         spreads = ((totals - means[:, None] * sizes) ** 2).sum(axis=1)
@@ -48,7 +53,7 @@ class Clustered:
             "standard_error": np.sqrt(count / max(count - 1, 1) * spreads) / items,
             "effective_count": items**2 / (sizes**2).sum(axis=1),
         }
-        samples = list(map(cls, totals, sizes, squares.tolist()))
+        samples = list(map(cls, totals, sizes, (squares - totals.sum(axis=1) * means).tolist()))
         for name, values in cached.items():
             for sample, value in zip(samples, values.tolist(), strict=True):
                 vars(sample)[name] = value
@@ -91,10 +96,9 @@ class Clustered:
     @property
     def design_effect(self) -> float | None:
         """The variance of the mean, over what independent items give; None with no spread."""
-        deviations = self.squares - self.items * self.mean**2
-        if not self.standard_error or deviations < TOLERANCE:
+        if not self.standard_error or self.deviations < TOLERANCE:
             return None
-        return self.standard_error**2 * self.items * (self.items - 1) / deviations
+        return self.standard_error**2 * self.items * (self.items - 1) / self.deviations
 
     @property
     def effective_size(self) -> float:

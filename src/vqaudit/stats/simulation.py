@@ -159,12 +159,12 @@ def _hold(intervals: Iterable[Interval], truth: float) -> list[bool]:
 
 def _naive_interval(sample: Clustered) -> Interval:
     """The usual normal interval, which takes questions as independent."""
-    variance = max(sample.squares / sample.items - sample.mean**2, 0.0) / sample.items
-    reach = NORMAL_REACH * variance**0.5
+    reach = NORMAL_REACH * sample.deviations**0.5 / sample.items
     return sample.mean - reach, sample.mean + reach
 
 
 def _naive_p(differences: Clustered) -> float:
     """McNemar's test. Differences are 1, 0 or -1, so their squares count those that are not 0."""
-    lead, differing = round(differences.mean * differences.items), round(differences.squares)
+    lead = round(differences.mean * differences.items)
+    differing = round(differences.deviations + lead * differences.mean)
     return mcnemar_p((differing + lead) // 2, (differing - lead) // 2)
